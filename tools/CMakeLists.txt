@@ -1,0 +1,1 @@
+# The command and its source front ends.
