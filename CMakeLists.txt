@@ -21,7 +21,7 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 # pkg-config names Abseil's libraries without a suffix, so the command can take the static ones and start sooner.
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(ABSEIL REQUIRED absl_flat_hash_map absl_flat_hash_set absl_inlined_vector)
+pkg_check_modules(ABSEIL REQUIRED absl_flat_hash_map absl_flat_hash_set absl_inlined_vector absl_strings)
 
 # The library is the IR and the code generator. Each adds its own sources.
 add_library(lightir STATIC)

@@ -91,6 +91,7 @@ class Module {
 
   /// A copy that lives as long as the module and ends in a zero byte.
   std::string_view keep_text(std::string_view text);
+  void* allocate(size_t size);
   /// Holds instructions and blocks that are made with no parent.
   Function& orphanage();
   Interner& interner() const { return *interner_; }
