@@ -5,7 +5,6 @@ from random import Random
 from expressions import Expressions, Rule
 from llvm_text import DOUBLE, FLOAT, I1, I8, I16, I32, I64, Type, Value, constant, vector
 
-HALF = Type("half")
 LANE_TYPES = [I8, I16, I32, I32, I64, FLOAT, DOUBLE]
 
 
@@ -37,8 +36,6 @@ class WideExpressions(Expressions):
 
     def convert(self, value: Value, type: Type) -> Value:
         function = self.function
-        if value.type != type and HALF in (value.type, type) and FLOAT not in (value.type, type):
-            return self.convert(self.convert(value, FLOAT), type)  # LLVM lacks some direct conversions.
         if value.type.lanes == type.lanes:
             return super().convert(value, type)
         if not type.lanes:
@@ -127,6 +124,8 @@ class WideExpressions(Expressions):
         return self.intrinsic(name, *self.pair(type, depth))
 
     def funnel(self, type: Type, depth: int) -> Value:
+        if type.bits > 128:  # LLVM cannot compile it.
+            return self.shift(type, depth)
         first, second = self.pair(type, depth)
         name = self.random.choice(["fshl", "fshr"])
         return self.intrinsic(name, first, self.random.choice([first, second]), self.operand(type, depth))
