@@ -1,1 +1,2 @@
 # The command and its source front ends.
+add_subdirectory(driver)

@@ -103,6 +103,7 @@ class Module {
   std::string assembly;  // From `module asm`.
   /// The text that Locations point into. Empty for a module that was built.
   std::string_view source;
+  std::shared_ptr<const void> source_owner;  // Keeps that text alive.
   std::vector<AliasTag> alias_tags{AliasTag{}};
   std::vector<AliasType> alias_types{AliasType{}};
   DebugInfo debug_info;
