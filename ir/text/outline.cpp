@@ -105,7 +105,10 @@ class Splitter : Scanner {
     outline_.globals.push_back({start, previous_end(), body});
   }
 
-  bool at_end_of_header() const { return at_end() || at_entity_keyword() || peek() == '=' || peek() == '}'; }
+  bool at_end_of_header() const {
+    const bool at_assignment = peek() == '=' && text()[previous_end() - 1] != '"';
+    return at_end() || at_entity_keyword() || at_assignment || peek() == '}';
+  }
 
   [[noreturn]] void fail_at_stray_text() const {
     constexpr std::string_view expected = "'define', 'declare' or a global";
