@@ -20,6 +20,7 @@ namespace lightir::x86 {
 enum class Anchor : uint8_t {
   none,            // The instruction has no address.
   registers,       // Only the base and the index.
+  spill,           // Only within the allocator: the slot of a variable.
   slot,            // MachineFunction::slots. This and the next two become `registers` when the frame is laid out.
   incoming,        // The arguments on the stack.
   above_outgoing,  // The end of the room for outgoing arguments, where a variable-size alloca begins.
@@ -175,6 +176,7 @@ struct Effects {
 struct FrameSlot {
   uint32_t size;
   uint32_t alignment;  // At most 16.
+  uint32_t accesses = 0;
   int32_t offset = 0;
 };
 
@@ -183,7 +185,7 @@ struct PoolEntry {
   uint32_t size;  // Also its alignment. The constant is padded with zeros.
 };
 
-/// Each entry is 32 bits, counted from the table's start.
+/// Each entry is the 64-bit address of an edge's target.
 struct JumpTable {
   std::vector<uint32_t> edges;
 };
@@ -217,6 +219,10 @@ struct MachineFunction {
 
   /// Empties it for the next function, and keeps its memory.
   void reset(const Function& function, Features function_features);
+
+  bool has_frame_pointer() const {
+    return needs_frame_pointer || moves_stack_pointer || source->has(Attributes::realign_stack);
+  }
 
   Register add_register(RegisterClass kind, unsigned width) {
     registers.push_back({kind, static_cast<uint8_t>(width)});

@@ -10,12 +10,11 @@ namespace lightir::x86 {
 using Register = uint32_t;
 
 // clang-format off
-enum : Register {
-  rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15,
-  xmm0, xmm15 = xmm0 + 15,
-  register_count, no_register = register_count, first_virtual,
-};
+enum : Register { rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15, xmm0 };
 // clang-format on
+constexpr Register register_count = 32;
+constexpr Register no_register = register_count;
+constexpr Register first_virtual = no_register + 1;
 
 constexpr bool is_physical(Register reg) { return reg < register_count; }
 constexpr bool is_virtual(Register reg) { return reg >= first_virtual; }

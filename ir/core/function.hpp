@@ -64,7 +64,7 @@ class Function : public GlobalValue, public ListNode<Function> {
   void add_basic_block(BasicBlock* block);
   void remove(BasicBlock* block);
 
-  bool is_declaration() const { return blocks_.empty() && !defined_; }
+  bool is_declaration() const { return !defined_ && blocks_.empty(); }
   /// Says that it has a body, although that is not read yet or is already freed.
   void set_defined(bool defined) { defined_ = defined; }
   /// Frees all blocks and instructions at once.

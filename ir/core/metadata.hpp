@@ -32,6 +32,8 @@ struct DebugPosition {
 struct DebugFile {
   std::string directory;
   std::string name;
+
+  std::string path() const { return directory.empty() || name[0] == '/' ? name : directory + '/' + name; }
 };
 
 struct DebugInfo {

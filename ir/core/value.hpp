@@ -7,6 +7,7 @@
 #include <list>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "ir/core/type.hpp"
@@ -58,6 +59,7 @@ class UseIterator {
   explicit UseIterator(Operand* use = nullptr) : use_(use), next_(use ? use->next_use() : nullptr) {}
   reference operator*() const { return View::of(*use_); }
   UseIterator& operator++() { return *this = UseIterator(next_); }
+  UseIterator operator++(int) { return std::exchange(*this, UseIterator(next_)); }
   bool operator==(const UseIterator& other) const { return use_ == other.use_; }
   bool operator!=(const UseIterator& other) const { return use_ != other.use_; }
 
