@@ -15,9 +15,9 @@
 //
 // Atomics that remain, on integers and pointers: load, store, fence, cmpxchg, and atomicrmw xchg, add and sub.
 //
-// Intrinsics that remain: va_start, stacksave, stackrestore, frameaddress and returnaddress of depth 0, trap,
-// debugtrap, prefetch, readcyclecounter, the lifetime markers, sqrt and fabs of x86_fp80, and memcpy and memset where
-// they cannot become calls (the selector uses `rep`). There is no va_arg.
+// Intrinsics that remain: va_start, threadlocal.address, stacksave, stackrestore, frameaddress and returnaddress of
+// depth 0, trap, debugtrap, prefetch, readcyclecounter, the lifetime markers, sqrt and fabs of x86_fp80, and memcpy and
+// memset where they cannot become calls (the selector uses `rep`). There is no va_arg.
 //
 // No block is unreachable, unless its address is taken. The signatures of the function and of its calls are legal too.
 // Other threads may be reading the function's own, so it is returned, with the arguments that go with it.
