@@ -30,8 +30,10 @@ gtest_discover_tests(command_tests DISCOVERY_MODE PRE_TEST)
 
 # Tests that link the library.
 file(GLOB library_sources CONFIGURE_DEPENDS library/*.cpp)
-if(library_sources)
-  add_executable(library_tests ${library_sources})
-  target_link_libraries(library_tests PRIVATE test_harness lightir::lightir)
-  gtest_discover_tests(library_tests DISCOVERY_MODE PRE_TEST)
-endif()
+add_executable(library_tests ${library_sources})
+target_link_libraries(library_tests PRIVATE test_harness lightir::course)
+gtest_discover_tests(library_tests DISCOVERY_MODE PRE_TEST)
+
+# The manual's examples, which command_tests runs.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples ${PROJECT_BINARY_DIR}/examples)

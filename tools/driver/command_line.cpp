@@ -41,8 +41,9 @@ CLI::Validator one_of(const std::vector<std::string>& choices) {
 }
 
 void add_options(CLI::App& app, CommandLine& command) {
-  app.add_option("inputs", command.inputs,
-                 "A module, or - for standard input; when linking, more .ll, .c, .s, .o and .a files")
+  app.add_option(
+         "inputs", command.inputs,
+         "A module (.ll, .sy or .cminus), or - for standard input; when linking, more .ll, .c, .s, .o and .a files")
       ->option_text("FILE...");
   add_setting(app, "-o", command.output, "The output, or - for standard output", "FILE");
   add_setting(app, "-O", command.level,

@@ -16,6 +16,7 @@
 #include "ir/support/format.hpp"
 #include "ir/support/pass_times.hpp"
 #include "tools/driver/command_line.hpp"
+#include "tools/frontend/frontend.hpp"
 
 namespace lightc {
 
@@ -130,6 +131,21 @@ Options options_for(const CommandLine& command) {
   return options;
 }
 
+/// LLVM text, or a program in one of the source languages.
+Compiled compile_source(const std::shared_ptr<const Source>& source, Output output, Options options) {
+  const std::optional<frontend::Language> language = frontend::language_of(source->name());
+  if (!language) return compile(source, output, options);
+  std::unique_ptr<Module> module;
+  {
+    const StageTimer timer(options.times, "front end");
+    module = frontend::translate(source->name(), source->text(), *language);
+  }
+  // As built, the module has typed pointers, which LLVM 14 reads too.
+  if (output == Output::ir && options.level == 0 && options.passes.empty()) return {{module->print()}};
+  options.whole_program = true;
+  return compile(std::move(module), output, options);
+}
+
 /// Thrown once the messages that explain a failure have been printed.
 struct Reported {};
 
@@ -196,7 +212,7 @@ class Driver {
       for (const Error& warning : warnings) reporter.print(warning, Severity::warning);
     };
     try {
-      unit.compiled = compile(unit.source, output, options);
+      unit.compiled = compile_source(unit.source, output, options);
     } catch (const Error& error) {
       print_warnings();
       reporter.print_all(error);

@@ -1,0 +1,3 @@
+find_package(benchmark REQUIRED)
+add_executable(stage_benchmarks stages.cpp)
+target_link_libraries(stage_benchmarks PRIVATE lightir::lightir benchmark::benchmark)

@@ -1,0 +1,1 @@
+#include "lightir_course.hpp"
