@@ -2,8 +2,8 @@
 ; RUN: -O0
 ; RUN: -O2
 ; CHECK-LABEL: large:
-; CHECK: sub{{q?}} ${{4096|0x1000}}, %rsp
-; CHECK: (%rsp)
+; CHECK: testb %al, (%rsp,[[OFFSET:%[a-z0-9]+]])
+; CHECK-NEXT: subq $4096, [[OFFSET]]
 ; CHECK: call
 declare void @use(ptr)
 
