@@ -98,6 +98,9 @@ Value* select_aggregate(Builder& ir, Value* condition, Value* if_true, Value* if
 
 bool is_kept_in_memory(Type* type) {
   if (!type->is_aggregate() || type->size() == 0) return false;
+  // Intrinsics return such pairs, of any size.
+  if (type->element_count() == 2 && !type->element(0)->is_aggregate() && !type->element(1)->is_aggregate())
+    return false;
   return type->size() > most_bytes_in_registers ||
          (type->is_array_type() && type->element_count() > most_array_elements_in_registers);
 }

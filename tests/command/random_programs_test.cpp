@@ -16,6 +16,7 @@ void run_campaign(const std::string& mode, int seeds) {
 
 TEST(RandomPrograms, Scalar) { run_campaign("scalar", 10); }
 TEST(RandomPrograms, WideTypesAndIntrinsics) { run_campaign("wide", 10); }
+TEST(RandomPrograms, SingleOperationsOnEdgeValues) { run_campaign("operations", 4); }
 TEST(RandomPrograms, LoopNests) { run_campaign("nests", 8); }
 TEST(RandomPrograms, LightLoopNests) { run_campaign("light-nests", 8); }
 TEST(RandomPrograms, CallsToAndFromGcc) { run_campaign("abi", 4); }

@@ -7,11 +7,13 @@ from random import Random
 
 from abi import abi_program
 from nests import nest_program
+from operations import operations_program
 from programs import scalar_program, wide_program
 
 GENERATORS: dict[str, Callable[[Random], str]] = {
     "scalar": scalar_program,
     "wide": wide_program,
+    "operations": operations_program,
     "nests": lambda random: nest_program(random, light=False),
     "light-nests": lambda random: nest_program(random, light=True),
     "abi": abi_program,

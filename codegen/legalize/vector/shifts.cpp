@@ -32,7 +32,7 @@ Value* shift_with_sign(Builder& ir, Value* value, Value* amount) {
   const unsigned width = lane_bits(type);
   const ConstantInt* constant = integer_or_splat(amount);
   if (constant && constant->bits() == width - 1) {
-    if (width == 8 || ir.has(Features::sse42)) return mask_lanes(ir, ir.compare(Predicate::slt, value, 0));
+    if (width == 8 || ir.has(Features::sse42)) return mask_lanes(ir, ir.compare(Predicate::slt, value, 0), width);
     return ir.machine(Opcode::pshufd, type, {ir.machine(Opcode::psrad, type, {value}, 31)}, 0b11'11'01'01);
   }
   Value* sign = ir.lshr(bit_range(type, width - 1, width), amount);
