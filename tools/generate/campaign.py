@@ -145,6 +145,13 @@ def reduce(trial: Trial, module: Path, fault: str, seconds: int) -> Path:
     return reduced
 
 
+def keep(module: Path, folder: Path) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    for file in module.parent.glob(f"{module.stem}.*"):
+        shutil.copy(file, folder)
+    return folder / module.name
+
+
 def check_case(module: Path, trials: list[Trial], options: argparse.Namespace) -> bool | None:
     """Whether lightc is right, or None where LLVM gives no result, as some Csmith programs never end."""
     expected = trials[0].lli(module, 2 if options.mode == "csmith" else 20)
@@ -157,10 +164,7 @@ def check_case(module: Path, trials: list[Trial], options: argparse.Namespace) -
         sys.exit(f"lli fails on {module.name}:\n{expected.errors}")
     for trial in trials:
         if fault := trial.fault(module, expected):
-            options.keep.mkdir(parents=True, exist_ok=True)
-            for file in [module, *companions(module), *module.parent.glob("*.c")]:
-                shutil.copy(file, options.keep)
-            kept = options.keep / module.name
+            kept = module if options.mode.endswith(".ll") else keep(module, options.keep)
             print(f"FAIL {kept} {trial.flags}: {fault}\n  {bisect(trial, module, expected)}", flush=True)
             if options.reduce:
                 print(f"  reduced: {reduce(trial, kept, fault, options.reduce)}", flush=True)
@@ -172,11 +176,10 @@ def campaign(trials: list[Trial], options: argparse.Namespace) -> bool:
     results: list[bool | None] = []
     for seed in range(options.first, options.first + options.count):
         with tempfile.TemporaryDirectory() as scratch:
-            module = Path(scratch, f"{Path(options.mode).stem}-{seed}.ll")
-            if options.mode in [*GENERATORS, "csmith"]:
+            module = Path(options.mode)
+            if module.suffix != ".ll":
+                module = Path(scratch, f"{options.mode}-{seed}.ll")
                 write_case(options.mode, seed, module, options.llvm)
-            else:
-                shutil.copy(options.mode, module)
             results.append(check_case(module, trials, options))
         if results.count(False) >= options.most_failures:
             break
@@ -211,6 +214,8 @@ def main() -> bool:
     parser.add_argument("--llvm", type=Path, default=newest_llvm(), help="the folder of LLVM's programs")
     parser.add_argument("--still-fails", help=argparse.SUPPRESS)  # How llvm-reduce asks about a candidate.
     options = parser.parse_args()
+    if options.mode not in [*GENERATORS, "csmith"] and not options.mode.endswith(".ll"):
+        parser.error(f"there is no mode '{options.mode}'")
     trials = [Trial(options.build, options.llvm, options.via, flags) for flags in re.split(r",(?=-)", options.flags)]
     if options.still_fails:
         return still_fails(trials[0], Path(options.mode), options.still_fails)
