@@ -66,7 +66,8 @@ void Intervals::collect_uses() {
       for (const PhiMove& move : edge.phi_moves.in(machine_.phi_moves)) {
         intervals[move.to].definition = start_of(edge.target);
         intervals[move.to].definition_block = edge.target;
-        if (variable_of(move.to) == variable_of(move.from) || machine_.registers[move.from].is_constant()) continue;
+        const bool stays = variable_of(move.to) == variable_of(move.from) && intervals[variable_of(move.to)].is_joined;
+        if (stays || machine_.registers[move.from].is_constant()) continue;
         add_use(move.from, end_of(block) - 1, block, edge.frequency);
         Register& hint = intervals[variable_of(move.from)].hint;
         if (hint == no_register) hint = variable_of(move.to);
