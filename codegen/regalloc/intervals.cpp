@@ -10,6 +10,9 @@ namespace lightir::x86 {
 void Intervals::build() {
   intervals.assign(machine_.registers.size(), {});
   for (Register reg = 0; reg < intervals.size(); ++reg) intervals[reg].variable = reg;
+  starts_.assign(1, 0);
+  for (const MachineBlock& block : machine_.blocks)
+    starts_.push_back(starts_.back() + 2 * block.instructions.size() + 4);
   ranges.clear();
   cycle_end_.clear();
   visits_.assign(machine_.blocks.size(), {});

@@ -47,8 +47,8 @@ class Intervals {
   void build();
 
   static Position position_of(uint32_t instruction, uint32_t block) { return 2 * (instruction + 2 * block + 1); }
-  Position start_of(uint32_t block) const { return position_of(machine_.blocks[block].instructions.begin, block) - 2; }
-  Position end_of(uint32_t block) const { return position_of(machine_.blocks[block].instructions.end, block) + 2; }
+  Position start_of(uint32_t block) const { return starts_[block]; }
+  Position end_of(uint32_t block) const { return starts_[block + 1]; }
 
   Register variable_of(Register reg) const { return intervals[reg].variable; }
   std::span<const LiveRange> ranges_of(Register variable) const { return intervals[variable].ranges.in(ranges); }
@@ -73,6 +73,7 @@ class Intervals {
   Register find(Register reg);
 
   const MachineFunction& machine_;
+  std::vector<Position> starts_;  // By block, and one more. They outlast the rewriting of the blocks.
   int64_t budget_ = 0;
   struct Visit {
     Register by = no_register;
