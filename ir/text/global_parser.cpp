@@ -1,7 +1,6 @@
 #include "ir/text/global_parser.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <map>
 #include <tuple>
 
@@ -296,17 +295,18 @@ uint32_t GlobalParser::read_attachment() {
 
 // A body must know which of its blocks have their address taken, and that can happen in a body not read yet.
 void GlobalParser::find_block_addresses() {
-  constexpr std::string_view keyword = "blockaddress";
+  // A search is quickest for a rare first letter.
+  constexpr std::string_view head = "bloc", tail = "kaddress";
   std::map<std::tuple<uint32_t, uint32_t, std::string_view>, uint32_t> labels;
   seek(text().starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
   while (!at_end() && !scope_.diagnostics.is_full()) {
-    const void* found = memmem(text().data() + location(), text().size() - location(), keyword.data(), keyword.size());
-    if (!found) return;
-    const Location start = static_cast<const char*>(found) - text().data();
+    const size_t found = text().find(tail, location() + head.size());
+    if (found == std::string_view::npos) return;
+    const Location start = found - head.size();
     if (!skip_to(start)) continue;
     const bool is_keyword = at("blockaddress") && start > 0 && !is_name_character(text()[start - 1]) &&
                             std::string_view("%@!").find(text()[start - 1]) == std::string_view::npos;
-    read_word();
+    if (location() == start) skip_token();
     if (!is_keyword) continue;
     scope_.diagnostics.attempt([&] {
       expect('(');

@@ -10,40 +10,10 @@
 #include "ir/text/diagnostics.hpp"
 #include "ir/text/metadata_table.hpp"
 #include "ir/text/reader.hpp"
-#include "ir/text/scanner.hpp"
+#include "ir/text/symbol_table.hpp"
 #include "ir/text/target.hpp"
 
 namespace lightir::text {
-
-/// `%1` and `%"1"` are different names.
-template <typename T>
-class SymbolTable {
- public:
-  /// Null for a name that is not there.
-  T* find(const Name& name) { return name.is_number() ? find_in(numbered_, name.number) : find_in(named_, name.text); }
-  T& operator[](const Name& name) { return name.is_number() ? numbered_[name.number] : named_[name.text]; }
-  void reserve(size_t count) { named_.reserve(count); }
-  void clear() {
-    named_.clear();
-    numbered_.clear();
-  }
-  std::string suggest(const Name& misspelt, std::string_view sigil) const {
-    Suggestion suggestion(misspelt.text);
-    for (const auto& entry : named_) suggestion.consider(entry.first);
-    return suggestion.help(sigil);
-  }
-  const absl::flat_hash_map<std::string_view, T>& named() const { return named_; }
-
- private:
-  template <typename Map, typename Key>
-  static T* find_in(Map& map, Key key) {
-    const auto found = map.find(key);
-    return found == map.end() ? nullptr : &found->second;
-  }
-
-  absl::flat_hash_map<std::string_view, T> named_;
-  absl::flat_hash_map<uint32_t, T> numbered_;
-};
 
 struct NamedType {
   Name name;

@@ -112,7 +112,7 @@ std::string suggest_opcode(std::string_view misspelt) {
 uint16_t Parser::read_flags() {
   uint16_t flags = 0;
   // Nearly always a type follows at once.
-  while (is_letter(peek()) && !is_digit(peek(1))) {
+  while (is_letter(peek()) && !is_digit(peek(1)) && peek() != 'p') {
     const uint16_t* flag = accept_from(flag_table);
     if (!flag) break;
     flags |= *flag;
@@ -138,6 +138,10 @@ Predicate Parser::read_predicate(Op opcode) {
 }
 
 uint32_t Parser::read_alignment() {
+  if (const unsigned digit = peek() - '0'; digit <= 8 && is_power_of_two(digit) && !is_digit(peek(1))) {
+    advance(1);
+    return digit;
+  }
   const Location start = location();
   const uint64_t alignment = read_unsigned("an alignment");
   if (!is_power_of_two(alignment)) throw Error("an alignment is a power of two", start);

@@ -11,9 +11,16 @@
 namespace lightir::text {
 
 Value* BodyParser::read_instruction() {
-  // These two are half of all that front ends emit.
+  // These are most of what front ends emit.
   if (accept("load")) return read_access(Op::load);
   if (accept("store")) return read_access(Op::store);
+  if (accept("br")) return read_branch();
+  if (accept_exactly("getelementptr inbounds ")) {
+    consumer_ = "getelementptr";
+    read_flags();
+    read_getelementptr()->add_flags(Instruction::in_bounds);
+    return emitted_;
+  }
 
   std::string_view word = peek_word();
   const Op* opcode = find_opcode(word);
@@ -157,6 +164,7 @@ Instruction* BodyParser::read_phi() {
 }
 
 Instruction* BodyParser::read_branch() {
+  consumer_ = "br";
   if (at("label") || peek() == '%') return emit(Op::br, module_.get_void_type(), {read_target()});
   Value* condition = accept("i1") ? read_value(module_.get_int1_type()) : read_typed_value();
   expect(',');
@@ -210,7 +218,9 @@ Instruction* BodyParser::read_alloca() {
 }
 
 void BodyParser::read_access_alignment(Instruction& access, uint64_t usual) {
-  if (accept_operand_comma()) {
+  if (accept_exactly(", align ")) {
+    usual = read_alignment();
+  } else if (accept_operand_comma()) {
     expect("align");
     usual = read_alignment();
   }

@@ -44,6 +44,12 @@ Type* Parser::read_type() {
   } else if (at("i8")) {
     type = module_.get_int8_type();
     length = 2;
+  } else if (peek() == '%' && is_letter(peek(1)) && scope_.types_are_read) {
+    const Name name{peek_word(1)};
+    const NamedType* named = scope_.types.find(name);
+    if (!named || !named->type || named->type->is_void_type()) return read_any_type();
+    type = named->type;
+    length = 1 + name.text.size();
   } else {
     return read_any_type();
   }

@@ -40,7 +40,8 @@ const char* Scanner::after_blanks(const char* position) const {
   while (may_start_blank(*position)) {
     if (*position == ' ') {
       // clang pads labels to a column.
-      position += std::memcmp(position, "        ", 8) == 0 ? 8 : 1;
+      const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(position));
+      position += __builtin_ctz(~_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(' '))));
     } else if (*position == ';') {
       position = find(position, '\n');
     } else if (*position != '/') {

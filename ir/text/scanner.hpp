@@ -2,6 +2,8 @@
 // its cursor, which always rests on the first byte of a token.
 #pragma once
 
+#include <emmintrin.h>
+
 #include <cstdint>
 #include <cstring>
 #include <list>
@@ -44,6 +46,13 @@ class Scanner {
     advance(1);
     return true;
   }
+  /// Consumes the bytes as they stand, where a run of tokens is nearly always spelt the same way.
+  template <size_t size>
+  bool accept_exactly(const char (&bytes)[size]) {  // NOLINT(modernize-avoid-c-arrays)
+    if (std::memcmp(cursor_, bytes, size - 1) != 0) return false;
+    advance(size - 1);
+    return true;
+  }
   void expect(char symbol) {
     if (!accept(symbol)) fail_expected_token({&symbol, 1});
   }
@@ -63,7 +72,7 @@ class Scanner {
   }
 
   /// The name characters under the cursor, which may be none.
-  std::string_view peek_word() const { return {cursor_, static_cast<size_t>(word_end(cursor_) - cursor_)}; }
+  std::string_view peek_word(size_t ahead = 0) const { return {cursor_ + ahead, word_end(cursor_ + ahead)}; }
   /// The same, but empty for a label.
   std::string_view peek_keyword() const {
     const std::string_view word = peek_word();
@@ -123,13 +132,24 @@ class Scanner {
 
  private:
   Location location_of(const char* position) const { return static_cast<Location>(position - text_.data()); }
+  /// Looks at 16 bytes at once, as a loop over single ones mispredicts its end.
   static const char* word_end(const char* position) {
-    while (is_name_character(*position)) ++position;
-    return position;
+    using Bytes [[gnu::vector_size(16)]] = unsigned char;
+    for (;; position += sizeof(Bytes)) {
+      Bytes bytes;
+      std::memcpy(&bytes, position, sizeof bytes);
+      const auto in_name = ((bytes | 0x20) - 'a' < 26) | (bytes - '0' < 10) | (bytes - '-' < 2) | (bytes == '_') | (bytes == '$');
+      const unsigned ends = _mm_movemask_epi8(reinterpret_cast<__m128i>(in_name)) ^ 0xFFFF;
+      if (ends) return position + __builtin_ctz(ends);
+    }
   }
   void advance_to(const char* position) {
     previous_end_ = position;
-    position += *position == ' ';
+    if (*position == ' ') {
+      ++position;
+    } else if (std::memcmp(position, "\n  ", 3) == 0) {
+      position += 3;
+    }
     cursor_ = may_start_blank(*position) ? after_blanks(position) : position;
   }
   const char* after_blanks(const char* position) const;
