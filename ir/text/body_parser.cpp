@@ -235,8 +235,10 @@ void BodyParser::skip_to_next_statement(Location start) {
     read_label();
     return;
   }
+  constexpr std::array continuations{"ptr", "float", "double", "label", "to", "cleanup", "catch", "filter"};
   for (skip_line(); location() < body_->end - 1; skip_line()) {
-    if (peek() == '%' || at_label() || find_opcode(peek_word()) || at("tail")) return;
+    if (peek() == '%' || at_label()) return;
+    if (is_letter(peek()) && !is_digit(peek(1)) && std::ranges::count(continuations, peek_word()) == 0) return;
   }
 }
 

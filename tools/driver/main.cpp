@@ -202,6 +202,8 @@ class Driver {
   /// The one place where an input becomes a module.
   Compiled& compile_input(const std::string& path, Output output) {
     Unit& unit = units_.emplace_back(Unit{Source::open(path)});
+    // Most likely the front end that should have written it failed.
+    if (unit.source->text().empty()) throw Error(formatted("'{}' is empty", unit.source->name()));
     std::vector<Error> warnings;
     std::vector<Remark> remarks;
     Options options = options_;
