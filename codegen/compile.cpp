@@ -117,8 +117,9 @@ std::vector<std::string> generate_code(Module& module, const CodegenOptions& opt
     functions.push_back(&function);
   }
   const Symbols symbols(module, options.executable);
-  const std::unique_ptr<Emitter> emitter =
-      make_assembly_emitter({module, symbols, options, scheduler, functions.size()});
+  const auto make_emitter =
+      options.output == CodegenOptions::Output::object ? make_object_emitter : make_assembly_emitter;
+  const std::unique_ptr<Emitter> emitter = make_emitter({module, symbols, options, scheduler, functions.size()});
 
   std::vector<std::unique_ptr<Worker>> workers(scheduler.workers());
   const auto compile = [&](size_t index, unsigned worker, const SelectionOptions& selection) {

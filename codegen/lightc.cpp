@@ -1,6 +1,7 @@
 #include "codegen/lightc.hpp"
 
 #include "codegen/compile.hpp"
+#include "codegen/emit/emitter.hpp"
 #include "ir/core/clone_module.hpp"
 #include "ir/support/pass_times.hpp"
 #include "ir/text/printer.hpp"
@@ -46,12 +47,14 @@ void run_passes(Module& module, const Options& options, const Scheduler& schedul
 }
 
 Pieces emit(Module& module, Output output, const Options& options, const Scheduler& scheduler,
-            const BodyLoader& load_body = {}) {
+            const BodyLoader& load_body = {}, bool has_unread_assembly = false) {
   if (output == Output::ir) {
     const StageTimer timer(options.times, "print");
     return Pieces(1, print_module(module));
   }
-  const CodegenOptions codegen{.output = CodegenOptions::Output::assembly,
+  const bool encodes =
+      output == Output::object && options.integrated_assembler && !has_unread_assembly && !x86::needs_assembler(module);
+  const CodegenOptions codegen{.output = encodes ? CodegenOptions::Output::object : CodegenOptions::Output::assembly,
                                .level = options.level,
                                .features = options.features,
                                .executable = options.executable,
@@ -59,7 +62,7 @@ Pieces emit(Module& module, Output output, const Options& options, const Schedul
                                .few_registers = options.few_registers,
                                .times = options.times};
   Pieces pieces = generate_code(module, codegen, scheduler, load_body);
-  if (output == Output::assembly) return pieces;
+  if (output == Output::assembly || encodes) return pieces;
   const StageTimer timer(options.times, "as");
   return Pieces(1, assemble(pieces));
 }
@@ -146,7 +149,8 @@ Compiled compile(const std::shared_ptr<const Source>& source, Output output, con
   try {
     run_passes(reader.module(), options, scheduler, load_body);
     if (output == Output::ir) reader.read_bodies();
-    pieces = emit(reader.module(), output, options, scheduler, load_body);
+    pieces = emit(reader.module(), output, options, scheduler, load_body,
+                  output == Output::object && reader.may_have_unread_assembly());
   } catch (const Error&) {
     // Which bodies were read by now depends on timing, and the errors shown must not.
     reader.check_unread_bodies();

@@ -80,8 +80,8 @@ class AssemblyEmitter : public Emitter {
   }
 
   void print_variable(AssemblyText& text, const GlobalVariable& variable, std::optional<Section>& current) const {
-    const uint64_t size = std::max<uint64_t>(variable.value_type()->size(), variable.section.empty());
-    if (variable.linkage == Linkage::common && variable.thread_local_mode == ThreadLocal::no) {
+    const uint64_t size = emitted_size(variable);
+    if (is_common(variable)) {
       text.put_linkage(variable);
       text.put(context_.symbols.is_large(variable) ? "\t.largecomm\t" : "\t.comm\t");
       text.put_symbol(variable);

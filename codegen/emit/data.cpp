@@ -106,9 +106,11 @@ uint64_t alignment_of(const GlobalVariable& variable) {
                             is_c_string(*variable.get_init()) ? 1 : wished);
 }
 
-uint64_t alignment_of(const Function& function, int level) {
+uint64_t alignment_of(const MachineFunction& machine, int level) {
+  const Function& function = *machine.source;
   const bool is_compact = level == 0 || function.has(Attributes::optimize_size) || function.has(Attributes::cold);
-  return std::max<uint64_t>(function.alignment, is_compact ? 4 : 16);
+  const bool has_aligned_block = std::ranges::any_of(machine.blocks, &MachineBlock::aligned);
+  return std::max<uint64_t>(function.alignment, is_compact && !has_aligned_block ? 4 : block_alignment);
 }
 
 Reference as_reference(const Constant& constant, Location location) {

@@ -1,6 +1,7 @@
 // What the assembly printer and the object writer agree on about data: sections, and the bytes of constants.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,7 +27,17 @@ Section section_of(const GlobalVariable& variable, const Symbols& symbols);
 Section section_of(const PoolEntry& entry, const Function& function);
 Section section_of_jump_tables(const Function& function);
 uint64_t alignment_of(const GlobalVariable& variable);
-uint64_t alignment_of(const Function& function, int level);
+uint64_t alignment_of(const MachineFunction& machine, int level);
+/// Of a block that is `aligned`.
+constexpr unsigned block_alignment = 16;
+/// Each variable gets an address of its own, except in a section that a program may walk through.
+inline uint64_t emitted_size(const GlobalVariable& variable) {
+  return std::max<uint64_t>(variable.value_type()->size(), variable.section.empty());
+}
+/// Whether the linker finds room for it.
+inline bool is_common(const GlobalVariable& variable) {
+  return variable.linkage == Linkage::common && variable.thread_local_mode == ThreadLocal::no;
+}
 
 /// `plus - minus + addend`, where each symbol is a global, a block address or null.
 struct Reference {

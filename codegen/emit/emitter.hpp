@@ -29,5 +29,11 @@ struct EmitContext {
 };
 
 std::unique_ptr<Emitter> make_assembly_emitter(const EmitContext& context);
+/// In codegen/encode.
+std::unique_ptr<Emitter> make_object_emitter(const EmitContext& context);
+
+/// Whether only GNU as can make an object of the module: it has inline assembly among the bodies that are read, or
+/// tens of thousands of sections.
+bool needs_assembler(const Module& module);
 
 }  // namespace lightir::x86

@@ -43,7 +43,7 @@ class FunctionPrinter {
   void print(int level) {
     text_.put('\n');
     text_.put_section(section_of(function_, text_.symbols()));
-    text_.put_definition(function_, "function", alignment_of(function_, level));
+    text_.put_definition(function_, "function", alignment_of(machine_, level));
     print_line(function_.debug_position);
     text_.put("\t.cfi_startproc\n");
     for (const uint32_t block : machine_.layout) print_block(block);
@@ -62,7 +62,7 @@ class FunctionPrinter {
 
   void print_block(uint32_t index) {
     const MachineBlock& block = machine_.blocks[index];
-    if (block.aligned) text_.put_alignment(16);
+    if (block.aligned) text_.put_alignment(block_alignment);
     if (block.address_label) {
       text_.put_address_label(function_, block.address_label);
       text_.put(":\n");
@@ -152,7 +152,9 @@ class FunctionPrinter {
       separate();
     }
     const bool skips_first = info.is_two_address(machine_.avx);
-    for (unsigned operand = explicit_operands; operand-- > 0;) {
+    for (unsigned turn = 0; turn < explicit_operands; ++turn) {
+      // The last operand comes first, except that xadd's destination is its memory and not its result.
+      const unsigned operand = instruction.opcode == Opcode::xadd ? turn : explicit_operands - 1 - turn;
       const OperandInfo& shape = info.operands[operand];
       if (shape.place == OperandInfo::absent || (operand == 1 && skips_first)) continue;
       for (unsigned times = operand == 0 && is_vex && info.has(OpcodeInfo::merges) ? 2 : 1; times > 0; --times) {

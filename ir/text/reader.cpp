@@ -1,5 +1,7 @@
 #include "ir/text/reader.hpp"
 
+#include <algorithm>
+#include <array>
 #include <vector>
 
 #include "ir/support/pass_times.hpp"
@@ -21,6 +23,17 @@ void describe_own_lines(text::ModuleScope& scope) {
     module.debug_info.positions.push_back({1, static_cast<uint32_t>(scope.line_starts.size()), 0});
     start = module.source.find('\n', start) + 1;
   } while (start != 0);
+}
+
+/// Strings are rare in a body, so this looks at what stands before each.
+bool seems_to_hold_assembly(std::string_view body) {
+  for (size_t quote = body.find('"'); quote != std::string_view::npos; quote = body.find('"', quote + 1)) {
+    const std::string_view before = body.substr(0, body.find_last_not_of(" \t\r\n", quote - 1) + 1);
+    const auto is_last = [&](std::string_view word) { return before.ends_with(word); };
+    constexpr std::array words{"asm", "sideeffect", "alignstack", "inteldialect"};
+    if (body[quote + 1] != '"' && std::ranges::any_of(words, is_last)) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -105,6 +118,15 @@ void Reader::visit_unread_bodies(bool keep) {
     if (!keep) function.release_body();
   });
   diagnostics.throw_errors();
+}
+
+bool Reader::may_have_unread_assembly() const {
+  for (size_t id = 0; id < state_->is_read.size(); ++id) {
+    const text::FunctionBody& body = state_->scope.bodies[id];
+    if (body.start == no_location || state_->is_read[id]) continue;
+    if (seems_to_hold_assembly(module_->source.substr(body.start, body.end - body.start))) return true;
+  }
+  return false;
 }
 
 void Reader::read_bodies() { visit_unread_bodies(true); }

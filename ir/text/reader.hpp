@@ -44,6 +44,8 @@ class Reader {
   void read_bodies();
   /// The same, to find the errors of bodies that will not be compiled. It keeps none of them.
   void check_unread_bodies();
+  /// Whether a body that is still unread seems to hold inline assembly that is not empty.
+  bool may_have_unread_assembly() const;
   /// The module keeps its source alive.
   std::unique_ptr<Module> take_module() && { return std::move(module_); }
 

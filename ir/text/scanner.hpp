@@ -138,7 +138,8 @@ class Scanner {
     for (;; position += sizeof(Bytes)) {
       Bytes bytes;
       std::memcpy(&bytes, position, sizeof bytes);
-      const auto in_name = ((bytes | 0x20) - 'a' < 26) | (bytes - '0' < 10) | (bytes - '-' < 2) | (bytes == '_') | (bytes == '$');
+      const auto in_name =
+          ((bytes | 0x20) - 'a' < 26) | (bytes - '0' < 10) | (bytes - '-' < 2) | (bytes == '_') | (bytes == '$');
       const unsigned ends = _mm_movemask_epi8(reinterpret_cast<__m128i>(in_name)) ^ 0xFFFF;
       if (ends) return position + __builtin_ctz(ends);
     }
