@@ -53,7 +53,7 @@ void LinearScan::scan_block(uint32_t block) {
   pinned_ = locked_ = 0;
   enter_block(block);
   blocks_[block].entry = save_state();
-  for (const Register reg : Each{occupied_ & ~clean_}) {
+  for (const Register reg : Each{occupied_}) {
     if (!is_live_at(holder_[reg], position_ + 1)) release(reg);  // A phi that nothing uses.
   }
   blocks_[block].code.begin = scanned_.size();
