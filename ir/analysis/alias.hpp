@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "ir/core/module.hpp"
@@ -16,7 +17,8 @@ struct MemoryAccess {
 
   Value* address = nullptr;
   uint64_t size = unknown_size;
-  uint32_t tag = 0;  // Of Module::alias_tags.
+  uint32_t tag = 0;    // Of Module::alias_tags.
+  int64_t offset = 0;  // Added to the address.
 
   /// Of a load or store.
   static MemoryAccess of(const Instruction& access) {
@@ -42,6 +44,24 @@ BaseAndOffset strip_constant_offsets(Value* address);
 Value* underlying_object(Value* address);
 /// An alloca, a global variable, a fresh allocation, or a `noalias` or `byval` argument: two of them never overlap.
 bool is_identified_object(const Value* object);
+/// The bytes of a fixed-size alloca, a `byval` argument or a global variable that this module lays out.
+std::optional<uint64_t> object_size(const Value* object);
+/// False if the type-based tags say that two accesses cannot overlap.
+bool tags_may_alias(const Module& module, uint32_t a, uint32_t b);
+
+/// What becomes of an address and of those derived from it.
+struct PointerUses {
+  bool captured = false;  // A copy may be made. The rest is then incomplete.
+  bool read = false;
+  bool written = false;
+  bool passed = false;  // To a function that keeps no copy.
+  bool merged = false;  // In a phi or select.
+};
+PointerUses follow_pointer(Value* local);
+/// Adds what comes of one operand's holding the address.
+void follow_use(const Operand& use, PointerUses& uses);
+/// The Argument flags that hold for one argument of a call.
+uint16_t argument_promises(const CallInst& call, unsigned index);
 
 /// Answers hold where each SSA value has the same value in both accesses. To compare different iterations of a loop,
 /// pass `anywhere()` for an address that varies in it. Make one for each run of a pass: it remembers what escapes.
@@ -62,6 +82,8 @@ class AliasAnalysis {
   bool may_touch(const Instruction& instruction, const MemoryAccess& access, bool write);
   bool call_may_touch(const CallInst& call, const MemoryAccess& access, bool write);
   bool objects_may_overlap(Value* a, Value* b);
+  bool is_hidden_from(Value* object, Value* other);
+  bool is_uncaptured(Value* local);
 
   enum class Privacy : uint8_t { unknown, kept, escapes };
   Function& function_;

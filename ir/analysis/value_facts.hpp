@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "ir/core/module.hpp"
+#include "ir/support/function_ref.hpp"
 
 namespace lightir {
 
@@ -29,7 +30,23 @@ struct IntegerRange {
   }
   bool is_non_negative() const { return low >= 0; }
   bool contains(int64_t value) const { return low <= value && value <= high; }
+  bool contains(IntegerRange other) const { return low <= other.low && other.high <= high; }
+  IntegerRange united_with(IntegerRange other) const {
+    return {low < other.low ? low : other.low, high > other.high ? high : other.high};
+  }
+  /// Unchanged where the two have nothing in common, which only happens in code that never runs.
+  IntegerRange narrowed_to(IntegerRange other) const {
+    const IntegerRange common{low > other.low ? low : other.low, high < other.high ? high : other.high};
+    return common.low <= common.high ? common : *this;
+  }
+  /// What remains where `value PREDICATE bound` holds.
+  IntegerRange constrained(Predicate predicate, IntegerRange bound) const;
 };
+/// The result of add, sub, mul or shl, if it cannot overflow as a signed number of this width.
+std::optional<IntegerRange> exact_range(Op opcode, IntegerRange left, IntegerRange right, unsigned width);
+/// The range of an instruction other than a phi, given a way to ask for those of its operands.
+IntegerRange range_from_operands(const Instruction& instruction, FunctionRef<IntegerRange(Value*)> range_of);
+std::optional<bool> compare_ranges(Predicate predicate, IntegerRange left, IntegerRange right);
 IntegerRange signed_range(Value* value, unsigned depth = 0);
 /// Narrowed by the branches that lead to `block`, among its nearest dominators.
 IntegerRange signed_range_at(Value* value, const BasicBlock* block, const DominatorTree& dominators);
@@ -40,6 +57,9 @@ std::optional<bool> decide_compare_at(Predicate predicate, Value* left, Value* r
 bool is_non_negative(Value* value);
 /// Of an integer or a pointer.
 bool is_non_zero(Value* value, unsigned depth = 0);
+
+/// Whether the few instructions that make it show that it is neither poison nor undef.
+bool is_well_defined(Value* value, unsigned depth = 0);
 
 /// Whether `size` bytes at the address can be read anywhere in the function without a fault.
 bool is_dereferenceable(Value* address, uint64_t size);

@@ -99,8 +99,13 @@ Instruction* Instruction::create(Function& function, OpID opcode, Type* type, Ar
 }
 
 Instruction* Instruction::clone(Function& function) const {
-  Instruction* copy = create(function, opcode(), type_, get_num_operand());
+  Instruction* copy = clone_without_operands(function);
   for (Value* operand : get_operands()) copy->add_operand(operand);
+  return copy;
+}
+
+Instruction* Instruction::clone_without_operands(Function& function) const {
+  Instruction* copy = create(function, opcode(), type_, get_num_operand());
   if (has_numbers()) {
     copy->set_numbers(function, numbers());
   } else {

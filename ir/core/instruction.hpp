@@ -88,6 +88,8 @@ class Instruction : public User, public ListNode<Instruction> {
   static Instruction* create(Function& function, OpID opcode, Type* type, ArrayView<Value*> operands);
   /// A copy for `function` with the same operands, in no block.
   Instruction* clone(Function& function) const;
+  /// The same with room for its operands but none yet. It only reads the original, so several threads may copy one.
+  Instruction* clone_without_operands(Function& function) const;
   ~Instruction() override { remove_all_operands(); }
 
   OpID opcode() const { return static_cast<OpID>(opcode_); }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <utility>
 #include <vector>
 
 #include "ir/core/module.hpp"
@@ -31,11 +30,14 @@ class SsaUpdater {
  private:
   struct Slot {
     uint32_t variable = 0;  // The slot is empty unless this is the current one.
+    bool entered = false;
     Value* at_start = nullptr;
     Value* at_end = nullptr;
   };
   Slot& slot(const BasicBlock* block);
-  Value* find_or_place(BasicBlock* block);
+  void search_from(BasicBlock* start);
+  void merge_predecessors(BasicBlock* block);
+  void place_phi(BasicBlock* block);
   void remove_trivial_phis();
 
   Function& function_;
