@@ -5,6 +5,7 @@ For a failing case it finds the first faulty pass by bisection and, with --reduc
 """
 
 import argparse
+import os
 import re
 import shutil
 import subprocess
@@ -64,7 +65,9 @@ class Trial:
     def compile(self, module: Path, output: Path) -> Outcome:
         flags = ["--verify", *self.flags.split(), f"--emit={self.via}"]
         extra = companions(module) if self.via == "exe" else []
-        return run(self.build / "bin/lightc", *flags, module, *extra, "-o", output)
+        # A runaway compiler must not take the machine with it. Sanitizers set limits of their own.
+        limit = [] if "ASAN_OPTIONS" in os.environ else ["prlimit", f"--as={4 << 30}"]
+        return run(*limit, self.build / "bin/lightc", *flags, module, *extra, "-o", output)
 
     def fault(self, module: Path, expected: Outcome) -> str:
         """One line on what goes wrong, or nothing."""
