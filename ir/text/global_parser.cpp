@@ -1,8 +1,6 @@
 #include "ir/text/global_parser.hpp"
 
 #include <algorithm>
-#include <map>
-#include <tuple>
 
 #include "ir/support/format.hpp"
 #include "ir/text/spelling.hpp"
@@ -26,16 +24,13 @@ std::string_view symbol_of(const Name& name) {
 
 }  // namespace
 
-template <typename Items, typename Read>
-void GlobalParser::read_each(Items& items, Read read_one) {
-  for (auto& item : items) {
-    if (!scope_.diagnostics.attempt([&] { read_one(item); }) && scope_.diagnostics.is_full())
-      scope_.diagnostics.throw_errors();
-  }
-}
-
 void GlobalParser::read(const Outline& outline, const Scheduler& scheduler) {
+  // Once reading has stopped short, what it left out would be called undefined.
+  const auto stop_if_full = [&] {
+    if (scope_.diagnostics.is_full()) scope_.diagnostics.throw_errors();
+  };
   read_types(outline.types);
+  stop_if_full();
   read_each(outline.attribute_groups, [&](const Entity& entity) { read_attribute_group(entity); });
   scope_.globals.reserve(outline.globals.size());
   scope_.bodies.resize(outline.globals.size());
@@ -51,6 +46,7 @@ void GlobalParser::read(const Outline& outline, const Scheduler& scheduler) {
       throw;
     }
   });
+  stop_if_full();
   find_block_addresses();
   read_remainders(scheduler);
   drop_special_globals();
@@ -77,6 +73,7 @@ void GlobalParser::read_types(const std::vector<Entity>& types) {
     named = {name, location()};
     names.emplace_back(name, entity.end);
   });
+  if (scope_.diagnostics.is_full()) return;
   read_each(names, [&](const auto& name_and_end) {
     NamedType& named = scope_.types[name_and_end.first];
     if (!named.type) define_named_type(named);
@@ -291,87 +288,6 @@ uint32_t GlobalParser::read_attachment() {
   skip_token();
   if (peek() == '{' || peek() == '(') skip_group();
   return 0;
-}
-
-// A body must know which of its blocks have their address taken, and that can happen in a body not read yet.
-void GlobalParser::find_block_addresses() {
-  // A search is quickest for a rare first letter.
-  constexpr std::string_view head = "bloc", tail = "kaddress";
-  std::map<std::tuple<uint32_t, uint32_t, std::string_view>, uint32_t> labels;
-  seek(text().starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
-  while (!at_end() && !scope_.diagnostics.is_full()) {
-    const size_t found = text().find(tail, location() + head.size());
-    if (found == std::string_view::npos) return;
-    const Location start = found - head.size();
-    if (!skip_to(start)) continue;
-    const bool is_keyword = at("blockaddress") && start > 0 && !is_name_character(text()[start - 1]) &&
-                            std::string_view("%@!").find(text()[start - 1]) == std::string_view::npos;
-    if (location() == start) skip_token();
-    if (!is_keyword) continue;
-    scope_.diagnostics.attempt([&] {
-      expect('(');
-      if (peek() != '@') fail_expected("a function's name");
-      const Name function = read_name();
-      const GlobalValue* global = find_global(function);
-      FunctionBody& body = scope_.bodies[global->id()];
-      if (body.start == no_location)
-        throw Error("blockaddress needs a function that this module defines", function.location);
-      expect(',');
-      if (peek() != '%') fail_expected("a block's name");
-      const Name block = read_name();
-      const auto [label, is_new] = labels.try_emplace({global->id(), block.number, block.is_number() ? "" : block.text},
-                                                      body.addressed_blocks.size() + 1);
-      if (is_new) body.addressed_blocks.push_back(block);
-      scope_.block_labels[start] = label->second;
-    });
-  }
-}
-
-void GlobalParser::read_remainders(const Scheduler& scheduler) {
-  constexpr size_t bytes_per_job = size_t{128} * 1024;
-  std::vector<ArrayView<Remainder>> jobs;
-  size_t bytes = bytes_per_job;
-  for (const Remainder& remainder : remainders_) {
-    if (bytes >= bytes_per_job) jobs.emplace_back(&remainder, bytes = 0);
-    jobs.back() = {jobs.back().data(), jobs.back().size() + 1};
-    bytes += remainder.end - remainder.start;
-  }
-  scheduler.run(jobs.size(), [&](size_t job, unsigned) {
-    GlobalParser parser(scope_);
-    parser.read_each(jobs[job], [&](const Remainder& remainder) { parser.read_remainder(remainder); });
-  });
-}
-
-void GlobalParser::read_remainder(const Remainder& remainder) {
-  seek(remainder.start);
-  GlobalValue& global = *remainder.global;
-  if (auto* alias = global.try_as<GlobalAlias>()) {
-    expect(',');
-    if (!find_opcode(peek_word())) read_type();
-    alias->aliasee = read_constant(module_.get_ptr_type());
-  } else if (remainder.has_contents) {
-    if (location() == remainder.end || peek() == ',') {
-      throw Error(formatted("'{}' has no initial value", remainder.name.spelled('@')), remainder.start,
-                  "add one, such as zeroinitializer; a variable of another module is 'external global'");
-    }
-    global.as<GlobalVariable>()->set_init(read_constant(global.value_type()));
-  }
-  while (location() < remainder.end && accept(',')) {
-    if (accept("align")) {
-      global.alignment = read_alignment();
-    } else if (peek() == '!') {
-      read_attachment();
-    } else if (peek_word().find("sanitize_") != std::string_view::npos) {
-      read_word();
-    } else if (!accept_placement(global, remainder.name)) {
-      fail_expected("'align', 'section' or 'comdat'");
-    }
-  }
-  FunctionAttributes ignored;
-  if (location() < remainder.end) read_function_attributes(ignored);
-  if (!remainder.has_contents && location() < remainder.end)
-    fail("an external variable has no initial value", "remove 'external'");
-  expect_end(remainder.end);
 }
 
 void GlobalParser::drop_special_globals() {

@@ -13,7 +13,7 @@ class GlobalParser : Parser {
  public:
   using Parser::Parser;
 
-  /// Reports errors to the scope's diagnostics, and throws them where they would only cause more.
+  /// Reports errors to the scope's diagnostics, and throws them where there are too many to go on.
   void read(const Outline& outline, const Scheduler& scheduler);
 
  private:
@@ -36,7 +36,14 @@ class GlobalParser : Parser {
   };
 
   template <typename Items, typename Read>
-  void read_each(Items& items, Read read_one);
+  void read_each(Items& items, Read read_one) {
+    for (auto& item : items) {
+      if (scope_.diagnostics.attempt([&] { read_one(item); })) continue;
+      if (scope_.diagnostics.is_full_before(location())) return;
+    }
+  }
+
+  // global_parser.cpp
   void expect_end(Location end);
   void read_types(const std::vector<Entity>& types);
   void read_attribute_group(const Entity& entity);
@@ -48,11 +55,14 @@ class GlobalParser : Parser {
   void read_function_suffix(Function& function, const Name& name, const Entity& entity);
   bool accept_placement(GlobalValue& global, const Name& name);
   uint32_t read_attachment();
-  void find_block_addresses();
-  void read_remainders(const Scheduler& scheduler);
-  void read_remainder(const Remainder& remainder);
   void drop_special_globals();
   void drop_default_optnone();
+
+  // parse_initializers.cpp
+  void find_block_addresses();
+  void read_remainders(const Scheduler& scheduler);
+  void read_table(Remainder& remainder, const Scheduler& scheduler);
+  void read_remainder(const Remainder& remainder);
 
   std::vector<Remainder> remainders_;
 };

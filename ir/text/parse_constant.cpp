@@ -135,7 +135,13 @@ Constant* Parser::read_aggregate(Type* type) {
     fail(formatted("this constant does not have the form of {}", type->print()),
          "an array stands in [ ], a struct in { }, a packed struct in <{ }> and a vector in < >");
   }
-  if (Constant* numbers = read_array_of_numbers(type)) return numbers;
+  if (const Location first = location(); is_array_of_numbers(type) && peek() != ']') {
+    bytes_.clear();
+    if (read_numbers(type->element(), no_location, bytes_) && bytes_.size() == type->size() && accept(']')) {
+      return Constant::from_bytes(type, bytes_);
+    }
+    seek(first);
+  }
 
   absl::InlinedVector<Constant*, 16> elements;
   read_list(brackets[1], [&] {
@@ -151,23 +157,21 @@ Constant* Parser::read_aggregate(Type* type) {
   return Constant::aggregate(type, elements);
 }
 
-// Tables can be huge, so their elements go straight to bytes. Anything unusual gives null, and is read again.
-Constant* Parser::read_array_of_numbers(Type* type) {
-  if (!type->is_array_type() || type->element_count() == 0) return nullptr;
-  Type* element = type->element();
-  if (!element->is_plain_scalar() || element->is_pointer_type() || element->is_int1_type()) return nullptr;
-  const Location start = location();
-  const size_t size = element->size();
-  bytes_.clear();
+bool Parser::is_array_of_numbers(const Type* type) {
+  if (!type->is_array_type() || type->element_count() == 0) return false;
+  const Type* element = type->element();
+  return element->is_plain_scalar() && !element->is_pointer_type() && !element->is_int1_type();
+}
+
+// Tables can be huge, so their elements go straight to bytes.
+bool Parser::read_numbers(Type* element, Location limit, std::string& bytes) {
   while (read_type() == element && at_number()) {
     const auto bits =
         element->is_integer_type() ? read_word_integer(element) : static_cast<uint64_t>(read_floating_point(element));
-    bytes_.append(reinterpret_cast<const char*>(&bits), size);
-    if (bytes_.size() == type->size() && accept(']')) return Constant::from_bytes(type, bytes_);
-    if (!accept(',')) break;
+    bytes.append(reinterpret_cast<const char*>(&bits), element->size());
+    if (location() >= limit || !accept(',')) return true;
   }
-  seek(start);
-  return nullptr;
+  return false;
 }
 
 Constant* Parser::read_string_constant(Type* type) {

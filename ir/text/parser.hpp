@@ -64,6 +64,10 @@ class Parser : public Scanner {
   void check_sized(Type* type, Location start) const;
   /// Refuses any but 0.
   void skip_address_space();
+  Constant* read_element(Type* expected);
+  static bool is_array_of_numbers(const Type* type);
+  /// Appends elements until they end, or one ends at `limit` or beyond. False where it meets one that is no literal.
+  bool read_numbers(Type* element, Location limit, std::string& bytes);
   GlobalValue* find_global(const Name& name);
   [[noreturn]] void fail_type_mismatch(const Name& name, char sigil, Type* actual, Type* expected) const;
 
@@ -98,9 +102,7 @@ class Parser : public Scanner {
   // parse_constant.cpp
   Constant* read_keyword_constant(Type* type);
   Constant* read_aggregate(Type* type);
-  Constant* read_array_of_numbers(Type* type);
   Constant* read_string_constant(Type* type);
-  Constant* read_element(Type* expected);
   Constant* read_block_address();
   Constant* read_expression(Op opcode);
   Constant* read_address_expression();
