@@ -4,6 +4,7 @@ project(lightc VERSION 0.1.0 DESCRIPTION "A quick x86-64 backend for Light IR an
 option(LIGHTC_COMMAND "Build the lightc command, and not only the library" ${PROJECT_IS_TOP_LEVEL})
 option(LIGHTC_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(LIGHTC_BENCHMARKS "Build the benchmarks" OFF)
+option(LIGHTC_FUZZERS "Build the fuzzers, and everything with sanitizers; needs clang" OFF)
 option(LIGHTC_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -17,6 +18,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${LIGHTC_WERROR}>:-Werror>)
+if(LIGHTC_FUZZERS)
+  string(APPEND CMAKE_CXX_FLAGS " -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all")
+endif()
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)

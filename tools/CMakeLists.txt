@@ -2,3 +2,6 @@
 add_subdirectory(frontend)
 add_subdirectory(driver)
 add_subdirectory(package)
+if(LIGHTC_FUZZERS)
+  add_subdirectory(fuzz)
+endif()

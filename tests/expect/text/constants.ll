@@ -23,7 +23,7 @@
 @"two words" = weak hidden thread_local(initialexec) global i32 0, section "mine", comdat($group)
 $group = comdat any
 @inside = alias i32, getelementptr (i8, ptr @node, i64 8)
-@llvm.compiler.used = appending global [1 x ptr] [ptr @0], section "llvm.metadata"
+@llvm.compiler.used = appending global [1 x ptr] [ptr @bytes], section "llvm.metadata"
 ; EXACT:
 ; %list = type { ptr, ptr, ptr, %later }
 ; %later = type <{ i8, i32 }>
@@ -50,4 +50,4 @@ $group = comdat any
 ; @"two words" = weak hidden thread_local(initialexec) global i32 0, section "mine", comdat($group)
 ; @inside = alias i32, getelementptr (i8, ptr @node, i64 8)
 ;
-; @llvm.used = appending global [1 x ptr] [ptr @0], section "llvm.metadata"
+; @llvm.used = appending global [1 x ptr] [ptr @bytes], section "llvm.metadata"
