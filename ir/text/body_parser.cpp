@@ -22,7 +22,7 @@ void BodyParser::read(Function& function, bool name_numbers) {
   numbered_.clear();
   others_.clear();
   awaited_.clear();
-  pointer_casts_.clear();
+  needless_casts_.clear();
   constexpr size_t memory_per_byte_of_text = 3;
   function.arena().reserve(size_t{body_->end - body_->start} * memory_per_byte_of_text + 256);
 
@@ -49,7 +49,7 @@ void BodyParser::read(Function& function, bool name_numbers) {
   if (has_errors_) throw FollowingError();
 
   label_addressed_blocks();
-  for (Instruction* cast : pointer_casts_) {
+  for (Instruction* cast : needless_casts_) {
     if (cast->get_operand(0) != cast) cast->replace_and_erase(cast->get_operand(0));
   }
 }

@@ -57,7 +57,7 @@ class BodyParser : Parser {
   void label_addressed_blocks();
 
   // parse_instruction.cpp
-  /// Null for a call that is dropped. A bitcast between pointers gives its operand.
+  /// Null for a call that is dropped. What changes nothing, such as a bitcast of a pointer, gives its operand.
   Value* read_instruction();
   Value* read_operation(Op opcode);
   [[noreturn]] void fail_at_unknown_instruction() const;
@@ -67,6 +67,7 @@ class BodyParser : Parser {
   void expect_comma_after_type(const char* modern_form);
   Instruction* read_binary(Op opcode);
   Value* read_cast(Op opcode);
+  Value* pass_through(Value* value);
   Instruction* read_phi();
   Instruction* read_branch();
   Instruction* read_switch();
@@ -82,9 +83,9 @@ class BodyParser : Parser {
   Instruction* read_typed_operands(Op opcode, unsigned count);
 
   // parse_call.cpp
-  Instruction* read_call();
+  Value* read_call();
   Value* read_inline_assembly();
-  void read_arguments();
+  void read_arguments(const Name& callee);
   FunctionType* infer_function_type(Type* result, const Function* callee) const;
   const Signature* call_signature(FunctionType* type, Passing result, const Function* callee);
   void refuse_foreign_va_list(Location location) const;
@@ -103,7 +104,7 @@ class BodyParser : Parser {
   std::vector<Local> numbered_;
   SymbolTable<Local> others_;
   std::vector<Name> awaited_;
-  std::vector<Instruction*> pointer_casts_;  // Of values that were not defined yet.
+  std::vector<Instruction*> needless_casts_;  // Of values that were not defined yet.
   std::vector<Value*> operands_;
   std::vector<Passing> passings_;
   std::vector<int32_t> numbers_;

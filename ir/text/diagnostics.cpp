@@ -84,7 +84,12 @@ std::vector<Error> Diagnostics::warnings() const {
 }
 
 size_t line_number(std::string_view text, Location location) {
-  return 1 + std::ranges::count(text.substr(0, location), '\n');
+  const std::string_view before = text.substr(0, location);
+  size_t line = 1 + std::ranges::count(before, '\n');
+  for (size_t at = before.find('\r'); at != std::string_view::npos; at = before.find('\r', at + 1)) {
+    line += !text.substr(at).starts_with("\r\n");
+  }
+  return line;
 }
 
 size_t MessageRenderer::line_of(size_t offset) {
@@ -120,7 +125,7 @@ std::string MessageRenderer::render(const Error& message, Severity severity) {
   std::string quoted;
   if (message.location <= text_.size() && !text_.empty()) {
     const std::string_view before = text_.substr(0, message.location);
-    size_t line_start = before.rfind('\n') + 1;
+    size_t line_start = before.find_last_of("\r\n") + 1;
     if (line_start == 0 && before.starts_with(byte_order_mark)) line_start = byte_order_mark.size();
     place += formatted("{}:{}:", line_of(before.size()), character_count(before.substr(line_start)) + 1);
     quoted = excerpt(line_start, before.size(), message.length);

@@ -18,7 +18,7 @@ void BodyParser::refuse_foreign_va_list(Location location) const {
   if (scope_.target.has_foreign_va_list) throw scope_.target.dependence("va_list", location);
 }
 
-Instruction* BodyParser::read_call() {
+Value* BodyParser::read_call() {
   skip_calling_convention();
   const ValueAttributes result = read_value_attributes();
   skip_address_space();
@@ -44,13 +44,17 @@ Instruction* BodyParser::read_call() {
 
   FunctionAttributes attributes;
   if (peek() != '(') fail_expected("'('");
-  is_ignored(intrinsic) ? skip_group() : read_arguments();
+  is_ignored(intrinsic) ? skip_group() : read_arguments(name);
   read_function_attributes(attributes);
   if (is_ignored(intrinsic)) {
     if (peek() == '[') skip_group();
     return nullptr;
   }
   if (peek() == '[') refuse("an operand bundle");
+  const bool annotates = intrinsic == Intrinsic::unknown &&
+                         (name.text.starts_with("llvm.ptr.annotation") || name.text.starts_with("llvm.annotation"));
+  if (annotates && operands_.size() > 1 && operands_[1]->get_type() == type && type->is_plain_scalar())
+    return pass_through(operands_[1]);
 
   auto* function_type =
       type->is_function_type() ? static_cast<FunctionType*>(type) : infer_function_type(type, function);
@@ -82,13 +86,16 @@ Value* BodyParser::read_inline_assembly() {
 }
 
 // Leaves room for the callee in `operands_`.
-void BodyParser::read_arguments() {
+void BodyParser::read_arguments(const Name& callee) {
   operands_.assign(1, nullptr);
   passings_.clear();
   expect('(');
   read_list(')', [&] {
-    if (at("metadata"))
-      refuse("a call with a metadata argument", "strict floating point (-frounding-math) brings these");
+    if (at("metadata")) {
+      const bool is_strict = callee.text.starts_with("llvm.experimental.constrained");
+      throw Error(formatted("{} is not supported", callee.text.empty() ? "a metadata argument" : callee.spelled('@')),
+                  callee.location, is_strict ? "compile without -frounding-math, -ftrapping-math and FENV_ACCESS" : "");
+    }
     if (at("...")) refuse("forwarding variadic arguments");
     Type* type = read_sized_type();
     if (const Passing passing = read_value_attributes().passing; !(passing == Passing{})) {

@@ -134,10 +134,14 @@ Value* BodyParser::read_cast(Op opcode) {
   Value* value = read_typed_value();
   expect("to");
   Type* type = read_sized_type();
-  if (opcode != Op::bitcast || type != value->get_type() || !type->scalar()->is_pointer_type())
-    return emit(opcode, type, {value});
+  const bool vanishes = opcode == Op::bitcast && type == value->get_type() && type->scalar()->is_pointer_type();
+  return vanishes ? pass_through(value) : emit(opcode, type, {value});
+}
+
+// A placeholder cannot take a second name, so it gets a cast that is removed once the body is whole.
+Value* BodyParser::pass_through(Value* value) {
   const bool is_placeholder = value->is<Instruction>() && !value->as<Instruction>()->get_parent();
-  return is_placeholder ? pointer_casts_.emplace_back(emit(opcode, type, {value})) : value;
+  return is_placeholder ? needless_casts_.emplace_back(emit(Op::bitcast, value->get_type(), {value})) : value;
 }
 
 Instruction* BodyParser::read_typed_operands(Op opcode, unsigned count) {

@@ -22,6 +22,12 @@ std::string help_for_foreign_character(std::string_view character) {
   return "outside comments and strings only ASCII may stand; put such a name in quotes, as in %\"name\"";
 }
 
+/// One bit for each of the next 16 bytes that is `byte`.
+unsigned matches(const char* position, char byte) {
+  const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(position));
+  return _mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(byte)));
+}
+
 char closing_bracket(char opening) { return opening == '(' ? ')' : static_cast<char>(opening + 2); }
 
 }  // namespace
@@ -30,20 +36,23 @@ std::string Name::spelled(char sigil) const {
   return sigil + (is_number() ? std::string(text) : quoted_if_needed(text));
 }
 
-const char* Scanner::find(const char* position, char byte) const {
+// As in LLVM, a carriage return alone ends a line too.
+const char* Scanner::line_end(const char* position) const {
   const char* end = text_.data() + text_.size();
-  const void* found = position < end ? std::memchr(position, byte, end - position) : nullptr;
-  return found ? static_cast<const char*>(found) : end;
+  for (; position < end; position += sizeof(__m128i)) {
+    if (const unsigned found = matches(position, '\n') | matches(position, '\r'))
+      return position + __builtin_ctz(found);
+  }
+  return end;
 }
 
 const char* Scanner::after_blanks(const char* position) const {
   while (may_start_blank(*position)) {
     if (*position == ' ') {
       // clang pads labels to a column.
-      const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(position));
-      position += __builtin_ctz(~_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(' '))));
+      position += __builtin_ctz(~matches(position, ' '));
     } else if (*position == ';') {
-      position = find(position, '\n');
+      position = line_end(position);
     } else if (*position != '/') {
       ++position;
     } else if (position[1] == '*') {
@@ -58,11 +67,11 @@ const char* Scanner::after_blanks(const char* position) const {
 }
 
 const char* Scanner::after_string(const char* quote) const {
-  const char* close = find(quote + 1, '"');
-  if (*close != '"') {
+  const size_t close = text_.find('"', location_of(quote) + 1);
+  if (close == std::string_view::npos) {
     throw Error("this string is never closed", location_of(quote), "a quote inside a string is written \\22", 1);
   }
-  return close + 1;
+  return text_.data() + close + 1;
 }
 
 void Scanner::append_string(std::string& out) {
@@ -168,7 +177,7 @@ void Scanner::skip_token() {
   advance_to(*start == '"' ? after_string(start) : std::max(word_end(start), cursor_ + 1));
 }
 
-void Scanner::skip_line() { advance_to(find(cursor_, '\n')); }
+void Scanner::skip_line() { advance_to(line_end(cursor_)); }
 
 bool Scanner::skip_to(Location place) {
   const char *next = cursor_, *goal = text_.data() + place;

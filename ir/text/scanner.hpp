@@ -154,7 +154,7 @@ class Scanner {
     cursor_ = may_start_blank(*position) ? after_blanks(position) : position;
   }
   const char* after_blanks(const char* position) const;
-  const char* find(const char* position, char byte) const;
+  const char* line_end(const char* position) const;
   const char* after_string(const char* quote) const;
   Name read_name_after(size_t sigil_length);
   [[noreturn]] void fail_expected_token(std::string_view token) const;

@@ -117,6 +117,7 @@ TEST_F(Driver, TakesTextAsEditorsSaveIt) {
   const Result result = lightc_with("--run --strict saved.ll");
   EXPECT_EQ(result.status, 7);
   EXPECT_EQ(result.errors, "");
+  expect_refused("; Old Macs end lines so.\rdefine i32 @main() {\r  ret void\r}\r", "bad.ll:3:3: error");
 }
 
 TEST_F(Driver, RefusesDeepNestingWithoutOverflowingItsStack) {

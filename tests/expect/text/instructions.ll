@@ -5,10 +5,12 @@
 declare signext i8 @narrow(i16 noundef zeroext, ptr byval(%big) align 16) #0
 declare i32 @printf(ptr, ...)
 declare void @llvm.assume(i1)
+declare ptr @llvm.ptr.annotation.p0.p0(ptr, ptr, ptr, i32, ptr)
 declare void @llvm.dbg.value(metadata, metadata, metadata)
 
 define i32 @calls(ptr noalias readonly captures(none) %p, i1 %c) #1 {
-  %merged = call i8 @narrow(i16 1, ptr %p)
+  %noted = call ptr @llvm.ptr.annotation.p0.p0(ptr %p, ptr null, ptr null, i32 1, ptr null)
+  %merged = call i8 @narrow(i16 1, ptr %noted)
   %implied = call i32 @printf(ptr %p, double 1.0)
   %undeclared = tail call range(i32 0, 33) i32 @llvm.ctpop.i32(i32 %implied)
   call void @llvm.assume(i1 true) [ "align"(ptr %p, i64 8) ]
@@ -71,6 +73,7 @@ attributes #1 = { memory(read, inaccessiblemem: write) "frame-pointer"="all" "ta
 ; @labels = constant [2 x ptr] [ptr blockaddress(@jump, %second), ptr blockaddress(@jump, %label1)]
 ; declare signext i8 @narrow(i16 zeroext, ptr byval(%big) align 16) readonly argmemonly nounwind
 ; declare i32 @printf(ptr, ...)
+; declare ptr @llvm.ptr.annotation.p0.p0(ptr, ptr, ptr, i32, ptr)
 ;
 ; define i32 @calls(ptr noalias nocapture readonly %p, i1 %c) "frame-pointer"="all" "target-features"="+sse3,+ssse3,+sse4.1" {
 ; label0:
