@@ -203,7 +203,7 @@ bool AliasAnalysis::may_touch(const Instruction& instruction, const MemoryAccess
     case Op::call: return call_may_touch(*instruction.as<CallInst>(), access, write);
     case Op::load:
     case Op::store:
-      if (instruction.is_simple()) {
+      if (instruction.ordering() == Ordering::not_atomic) {
         return instruction.is_store() == write && may_alias(MemoryAccess::of(instruction), access);
       }
       [[fallthrough]];

@@ -71,7 +71,7 @@ class AliasAnalysis {
 
   Alias alias(const MemoryAccess& a, const MemoryAccess& b);
   bool may_alias(const MemoryAccess& a, const MemoryAccess& b) { return alias(a, b) != Alias::no; }
-  /// For any instruction, calls included. Volatile and atomic accesses count as touching all that others can see.
+  /// For any instruction, calls included. An atomic access counts as touching all that others can see.
   bool may_write(const Instruction& instruction, const MemoryAccess& access);
   bool may_read(const Instruction& instruction, const MemoryAccess& access);
   /// Whether it is an alloca or a fresh allocation whose address goes nowhere but to accesses and calls that keep no

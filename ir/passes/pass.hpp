@@ -36,6 +36,12 @@ class PassContext {
     if (!dominators_) dominators_ = std::make_unique<DominatorTree>(function_);
     return *dominators_;
   }
+  /// The reachable blocks in reverse postorder, for a pass that needs no more than that.
+  const std::vector<BasicBlock*>& order() {
+    if (dominators_) return dominators_->reverse_postorder();
+    if (order_.empty()) order_ = reverse_postorder(function_);
+    return order_;
+  }
   const LoopForest& loops() {
     if (!loops_) loops_ = std::make_unique<LoopForest>(function_, dominators());
     return *loops_;
@@ -44,6 +50,7 @@ class PassContext {
   void invalidate() {
     loops_.reset();
     dominators_.reset();
+    order_.clear();
   }
 
   /// Ask before composing a remark's text.
@@ -63,6 +70,7 @@ class PassContext {
   std::vector<Remark>* remarks_;
   std::unique_ptr<DominatorTree> dominators_;
   std::unique_ptr<LoopForest> loops_;
+  std::vector<BasicBlock*> order_;
 };
 
 /// Every pass has this signature. It finds no unreachable block (but emptied ones whose address is taken), as the

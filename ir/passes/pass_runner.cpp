@@ -62,7 +62,7 @@ Change PassRunner::run(std::string_view name, Function& function, PassContext& c
     change = work();
     if (change == Change::control_flow) {
       context.invalidate();
-      remove_unreachable_blocks(function);
+      if (context.order().size() != function.get_num_basic_blocks()) remove_unreachable_blocks(function);
     }
   }
   if (change == Change::none) return change;

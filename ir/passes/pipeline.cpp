@@ -24,16 +24,14 @@ constexpr Pass finish_quickly[] = {
 };
 constexpr Pass simplification[] = {
     Pass::split_aggregates, Pass::combine, Pass::simplify_cfg, Pass::split_aggregates,
-    Pass::number_values, Pass::propagate_ranges, Pass::thread_jumps, Pass::combine, Pass::simplify_cfg,
-    Pass::remove_tail_recursion, Pass::form_switches, Pass::form_selects, Pass::combine,
+    Pass::number_values, Pass::propagate_ranges, Pass::remove_dead_stores, Pass::thread_jumps, Pass::combine,
+    Pass::simplify_cfg, Pass::remove_tail_recursion, Pass::form_switches, Pass::merge_common, Pass::form_selects,
 };
 constexpr Pass before_loops[] = {
-    Pass::split_aggregates, Pass::propagate_constants, Pass::number_values, Pass::propagate_ranges,
-    Pass::remove_dead_stores, Pass::thread_jumps, Pass::combine, Pass::simplify_cfg, Pass::form_selects,
-    Pass::remove_dead_code, Pass::combine,
+    Pass::remove_dead_code,
 };
 constexpr Pass finish[] = {
-    Pass::form_tables, Pass::simplify_cfg, Pass::remove_dead_code, Pass::sink, Pass::mark_tail_calls,
+    Pass::reassociate, Pass::form_tables, Pass::simplify_cfg, Pass::remove_dead_code, Pass::sink, Pass::mark_tail_calls,
 };
 // clang-format on
 
@@ -78,9 +76,11 @@ class Optimizer {
 
  private:
   void complete(Function& function, PassContext& context) {
-    if (!is_simplified_[function.id()]) runner_.run(simplification, function, context);
+    function.renumber();
+    runner_.run(simplification, function, context);
     if (context.level() >= 3 && runner_.run({Pass::inline_recursion}, function, context))
       runner_.run(simplification, function, context);
+    if (runner_.run({Pass::propagate_constants}, function, context)) runner_.run(simplification, function, context);
     runner_.run(before_loops, function, context);
     runner_.run(finish, function, context);
     program_.collect_references(function);
@@ -153,18 +153,15 @@ class Optimizer {
 
   void inline_calls(bool simplifies) {
     Inliner inliner(program_);
-    is_simplified_.assign(program_.module.global_count(), false);
     program_.scheduler.run_after(inliner.prerequisites(), [&](size_t index, unsigned) {
       Function& function = *program_.bottom_up()[index];
       runner_.work_on(function, [&](PassContext& context) {
         runner_.run(inliner_name, function, context, [&] { return inliner.inline_into(function, context); });
-        if (simplifies && !inliner.will_be_absorbed(function)) {
+        if (inliner.size_matters(function) && simplifies) {
           runner_.run(simplification, function, context);
-          is_simplified_[function.id()] = true;
-          function.renumber();
-          program_.collect_references(function);
+          inliner.measure_again(function);
         }
-        inliner.finish(function);
+        program_.collect_references(function);
       });
     });
   }
@@ -195,7 +192,6 @@ class Optimizer {
   Program program_;
   const OptimizeOptions& options_;
   PassRunner runner_;
-  std::vector<uint8_t> is_simplified_;
 };
 
 void check_name(const std::string& name, const OptimizeOptions& options) {

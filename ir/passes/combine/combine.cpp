@@ -68,10 +68,7 @@ Value* apply_rules(Instruction& instruction, Rewriter& rewriter) {
 
 }  // namespace
 
-Rewriter::State& Rewriter::state(const Instruction& instruction) {
-  if (instruction.id() >= states_.size()) states_.resize(function().value_count() + 64);
-  return states_[instruction.id()];
-}
+void Rewriter::grow() { states_.resize(function().value_count() + 64, {nullptr, has_seen_all_}); }
 
 void Rewriter::revisit(Value* value) {
   auto* instruction = value->try_as<Instruction>();
@@ -124,6 +121,7 @@ void Rewriter::erase(Instruction& instruction) {
 void Rewriter::visit(Instruction& instruction) {
   state(instruction) = {nullptr, true};
   if (is_trivially_dead(instruction)) return erase(instruction);
+  if (instruction.is_br() && instruction.get_num_operand() == 1) return;
   Value* result = simplify_instruction(instruction);
   if (!result) {
     const uint32_t first_new = function().value_count();
@@ -141,22 +139,31 @@ void Rewriter::visit(Instruction& instruction) {
   erase(instruction);
 }
 
+// Rules only lead towards the canonical forms. The budget keeps a mistake in one from hanging the compiler.
+void Rewriter::drain() {
+  const size_t limit = 32 * size_t{first_count_} + 1024;
+  for (; !worklist_.empty() && revisits_ < limit; ++revisits_) {
+    Instruction* queued = states_[worklist_.back()].queued;
+    worklist_.pop_back();
+    if (queued) visit(*queued);
+  }
+  assert(worklist_.empty());
+}
+
 bool Rewriter::run() {
-  Function& whole = function();
-  // Rules only lead towards the canonical forms. The budget keeps a mistake in one from hanging the compiler.
-  size_t budget = 32 * size_t{whole.value_count()} + 1024;
-  for (BasicBlock& block : whole.get_basic_blocks()) {
+  for (BasicBlock& block : function().get_basic_blocks()) {
     for (cursor_ = block.get_instructions().first(); cursor_;) {
       visit(*std::exchange(cursor_, cursor_->next()));
-      for (; !worklist_.empty() && budget > 0; --budget) {
-        Instruction* queued = states_[worklist_.back()].queued;
-        worklist_.pop_back();
-        if (queued) visit(*queued);
-      }
+      if (!worklist_.empty()) drain();
     }
   }
-  assert(budget > 0);
   return changed_;
+}
+
+void Rewriter::run_on(ArrayView<Value*> values) {
+  has_seen_all_ = true;
+  for (Value* value : values) revisit(value);
+  drain();
 }
 
 Change combine(Function& function, PassContext& context) {

@@ -20,6 +20,8 @@ class Rewriter : public Inserter {
 
   /// Applies the rules to the whole function, and says whether any did something.
   bool run();
+  /// Applies them to a few values, and to whatever that affects.
+  void run_on(ArrayView<Value*> values);
 
   /// Each returns the instruction.
   Instruction* set_operand(Instruction& instruction, unsigned index, Value* value);
@@ -40,6 +42,7 @@ class Rewriter : public Inserter {
 
  private:
   void visit(Instruction& instruction);
+  void drain();
   void release(Value* operand);
   void erase(Instruction& instruction);
   void revisit_users(const Instruction& instruction);
@@ -48,11 +51,19 @@ class Rewriter : public Inserter {
     Instruction* queued = nullptr;
     bool seen = false;
   };
-  State& state(const Instruction& instruction);
+  State& state(const Instruction& instruction) {
+    if (instruction.id() >= states_.size()) [[unlikely]]
+      grow();
+    return states_[instruction.id()];
+  }
+  void grow();
 
   std::vector<State> states_;
   std::vector<uint32_t> worklist_;
   Instruction* cursor_ = nullptr;
+  const uint32_t first_count_ = function().value_count();
+  size_t revisits_ = 0;
+  bool has_seen_all_ = false;
   bool removed_ = false;
   bool changed_ = false;
 };

@@ -25,7 +25,7 @@ bool has_markers(const Instruction* slot) {
 
 }  // namespace
 
-CallExpander::Copy CallExpander::copy_body(CallInst& call, ArrayView<BasicBlock*> order) {
+CallExpander::Copy CallExpander::copy_body(CallInst& call) {
   Function& caller = *call.get_function();
   Function& callee = *call.called_function();
   Copy copy{&call};
@@ -33,7 +33,7 @@ CallExpander::Copy CallExpander::copy_body(CallInst& call, ArrayView<BasicBlock*
   phis_.clear();
   only_exit_.assign(callee.block_count(), nullptr);
   BasicBlock* entry = BasicBlock::create(caller);
-  map_.set(order.front(), entry);
+  map_.set(callee.get_entry_block(), entry);
   for (const Argument& argument : callee.get_args()) {
     Value* value = call.argument(argument.get_arg_no());
     if (const Passing passing = argument.passing(); passing.has(Passing::by_value)) {
@@ -45,9 +45,9 @@ CallExpander::Copy CallExpander::copy_body(CallInst& call, ArrayView<BasicBlock*
     }
     map_.set(&argument, value);
   }
-  for (const BasicBlock* block : order) {
-    if (map_.find(block)) copy_block(*block, copy);
-  }
+  // Any search of the graph comes to a block after its dominators, and so to a value before its uses.
+  reached_.assign({callee.get_entry_block()});
+  for (size_t next = 0; next < reached_.size(); ++next) copy_block(*reached_[next], copy);
   fill_phis();
   for (BasicBlock& block : callee.get_basic_blocks()) {
     if (map_.find(&block)) copy.blocks.push_back(map_[&block]);
@@ -63,7 +63,10 @@ void CallExpander::copy_block(const BasicBlock& block, Copy& copy) {
     map_.set(instruction, copy_instruction(*instruction, target, copy));
   }
   const auto reach = [&](BasicBlock* successor) {
-    if (!map_.find(successor)) map_.set(successor, BasicBlock::create(*target->get_parent()));
+    if (!map_.find(successor)) {
+      map_.set(successor, BasicBlock::create(*target->get_parent()));
+      reached_.push_back(successor);
+    }
     return map_[successor];
   };
   if (BasicBlock* taken =

@@ -18,9 +18,9 @@ class CallExpander {
     std::vector<CallInst*> sharper_calls;  // Those with a constant where the callee had none.
   };
 
-  /// Copies what the call's constant arguments leave reachable. `order` is the callee's reverse postorder.
+  /// Copies what the call's constant arguments leave reachable.
   /// A function may be copied into itself, if all copies are made before the first is spliced in.
-  Copy copy_body(CallInst& call, ArrayView<BasicBlock*> order);
+  Copy copy_body(CallInst& call);
   static void splice(const Copy& copy);
 
  private:
@@ -29,6 +29,7 @@ class CallExpander {
   void fill_phis();
 
   ValueMap map_;
+  std::vector<const BasicBlock*> reached_;
   std::vector<Value*> operands_;
   std::vector<std::pair<const PhiInst*, PhiInst*>> phis_;
   std::vector<const BasicBlock*> only_exit_;  // Of each of the callee's blocks, where its branch has folded.

@@ -24,13 +24,16 @@ namespace {
 
 constexpr unsigned call_cost = 5;
 constexpr unsigned cold_threshold = 2, usual_threshold = 45, hinted_threshold = 65, loop_threshold = 75;
-constexpr unsigned eager_loop_threshold = 160;  // At -O3.
-constexpr unsigned estimate_factor = 5;         // A callee beyond this many thresholds is not examined.
+constexpr unsigned popular_threshold = 20, popular_use_count = 8;  // Many copies cost more than they save.
+constexpr unsigned eager_loop_threshold = 160;                     // At -O3.
+constexpr unsigned estimate_factor = 4;  // A callee beyond this many thresholds is not examined.
 constexpr unsigned absorbed_limit = 3000, caller_limit = 12000;
 constexpr unsigned nesting_limit = 8;  // Each instruction is copied at most so often on its way into sole callers.
 constexpr unsigned round_limit = 4;
 constexpr uint64_t recursive_frame_limit = 256, frame_limit = 1 << 16;
 constexpr unsigned recursion_size_limit = 160, recursion_round_limit = 2;
+
+unsigned largest_threshold(int level) { return level >= 3 ? eager_loop_threshold : loop_threshold; }
 
 unsigned cost_of(const Instruction& instruction) {
   switch (instruction.opcode()) {
@@ -162,24 +165,26 @@ class CallerTurn {
                          call.get_parent()->get_terminator()->opcode() == Op::unreachable;
     if (is_cold || caller_.has(Attributes::cold)) return cold_threshold;
     if (caller_.has(Attributes::optimize_size)) return usual_threshold / 4;
-    const unsigned usual = call.attributes() & Attributes::inline_hint ? hinted_threshold : usual_threshold;
-    const unsigned in_loop = context_.level() >= 3 ? eager_loop_threshold : loop_threshold;
+    const bool is_popular = inliner_.program_.uses(*call.called_function()).size() > popular_use_count;
+    const unsigned usual = call.attributes() & Attributes::inline_hint ? hinted_threshold
+                           : is_popular                                ? popular_threshold
+                                                                       : usual_threshold;
+    const unsigned in_loop = largest_threshold(context_.level());
     return size > usual && is_original && context_.loops().depth(call.get_parent()) > 0 ? in_loop : usual;
   }
 
   /// Whether what the call's arguments leave of the callee is at most `limit`.
-  bool shrinks_to(const CallInst& call, const Inliner::Summary& callee, unsigned limit) {
+  bool shrinks_to(const CallInst& call, unsigned limit) {
     known_.clear();
     for (const Argument& argument : call.called_function()->get_args()) {
       Value* value = call.argument(argument.get_arg_no());
       if ((value->is<Constant>() || value->is<AllocaInst>()) && !argument.passing().has(Passing::by_value))
         known_.set(&argument, value);
     }
-    known_.set(callee.order[0], callee.order[0]);
+    reached_.assign({call.called_function()->get_entry_block()});
     unsigned size = 0;
-    for (BasicBlock* block : callee.order) {
-      if (!known_.find(block)) continue;
-      for (const Instruction& instruction : block->get_instructions()) {
+    for (size_t next = 0; next < reached_.size(); ++next) {
+      for (const Instruction& instruction : reached_[next]->get_instructions()) {
         if (!vanishes(instruction)) size += cost_of(instruction);
       }
       if (size > limit) return false;
@@ -194,7 +199,9 @@ class CallerTurn {
                               ? successor_taken(instruction, known_[instruction.get_operand(0)])
                               : nullptr;
       for (BasicBlock* successor : instruction.get_parent()->successors()) {
-        if (!taken || successor == taken) known_.set(successor, successor);
+        if ((taken && successor != taken) || known_.find(successor)) continue;
+        known_.set(successor, successor);
+        reached_.push_back(successor);
       }
       return taken;
     }
@@ -217,7 +224,7 @@ class CallerTurn {
 
   bool can_inline(const CallInst& call) const {
     const Function* callee = call.called_function();
-    if (!callee || !done_.contains(callee) || summary_of(*callee).order.empty()) return false;
+    if (!callee || !done_.contains(callee) || !summary_of(*callee).can_be_inlined) return false;
     if (call.has(Instruction::must_tail) || (call.own_attributes() & Attributes::no_inline)) return false;
     return context_.features().has(callee->features.flags);
   }
@@ -236,10 +243,10 @@ class CallerTurn {
     if (callee.size <= saved) return true;
     if (size_ > caller_limit) return false;
     if (is_original && callee.only_call == &call && is_absorbable(callee)) return true;
-    if (callee.size > estimate_factor * eager_loop_threshold) return false;
+    if (callee.size > estimate_factor * largest_threshold(context_.level())) return false;
     const unsigned limit = threshold(call, callee.size - saved, is_original) + saved;
     return callee.size <= limit ||
-           (callee.size <= estimate_factor * limit && has_telling_argument(call) && shrinks_to(call, callee, limit));
+           (callee.size <= estimate_factor * limit && has_telling_argument(call) && shrinks_to(call, limit));
   }
 
   void expand(CallInst& call, bool is_original, std::vector<CallInst*>& next) {
@@ -247,7 +254,7 @@ class CallerTurn {
     const Inliner::Summary& summary = summary_of(callee);
     const bool is_last_use = is_original && summary.only_call == &call;
     if (context_.wants_remarks()) context_.remark(call, true, "inlined @" + callee.get_name());
-    const CallExpander::Copy copy = expander_.copy_body(call, summary.order);
+    const CallExpander::Copy copy = expander_.copy_body(call);
     CallExpander::splice(copy);
     next.insert(next.end(), copy.sharper_calls.begin(), copy.sharper_calls.end());
     if (!copy.sharper_calls.empty()) done_.insert(summary.done.begin(), summary.done.end());
@@ -266,6 +273,7 @@ class CallerTurn {
   absl::flat_hash_set<const Function*> done_;
   CallExpander expander_;
   ValueMap known_;
+  std::vector<const BasicBlock*> reached_;
   std::vector<Value*> operands_;
   size_t size_ = 0;
   bool is_recursive_ = false;
@@ -279,6 +287,7 @@ Inliner::Inliner(Program& program) : program_(program), summaries_(program.modul
       const auto* named = reference.global->try_as<Function>();
       if (!named || named->is_declaration() || program.position(*named) >= program.position(*function)) continue;
       if (summary.done.empty() || summary.done.back() != named) summary.done.push_back(named);
+      summaries_[named->id()].has_caller |= reference.operand && reference.operand->index() == 0;
       if (program.uses(*named).size() == 1 && program.knows_all_calls(*named))
         summaries_[named->id()].only_call = reference.operand->user()->as<CallInst>();
     }
@@ -296,16 +305,16 @@ std::vector<std::vector<uint32_t>> Inliner::prerequisites() const {
 
 Change Inliner::inline_into(Function& caller, PassContext& context) { return CallerTurn(*this, caller, context).run(); }
 
-bool Inliner::will_be_absorbed(Function& function) {
+bool Inliner::size_matters(Function& function) {
   Summary& summary = summaries_[function.id()];
-  return summary.only_call && measure(function, summary) && is_absorbable(summary);
+  summary.can_be_inlined = summary.has_caller && measure(function, summary);
+  if (!summary.can_be_inlined || (summary.only_call && is_absorbable(summary))) return false;
+  return summary.size <= 2 * largest_threshold(program_.options.level);
 }
 
-void Inliner::finish(Function& function) {
+void Inliner::measure_again(Function& function) {
   Summary& summary = summaries_[function.id()];
-  if (program_.uses(function).empty() || !measure(function, summary)) return;
-  const bool may_fit = summary.size <= (summary.only_call ? absorbed_limit : estimate_factor * eager_loop_threshold);
-  if (may_fit || function.has(Attributes::always_inline)) summary.order = reverse_postorder(function);
+  summary.can_be_inlined = summary.has_caller && measure(function, summary);
 }
 
 // A small function that calls itself takes in copies of itself, which saves most of the calls near the leaves.
@@ -322,9 +331,8 @@ Change inline_recursion(Function& function, PassContext&) {
       }
     }
     if (calls.empty() || summary.frame_size != 0 || summary.size * (calls.size() + 1) > recursion_size_limit) break;
-    const std::vector<BasicBlock*> order = reverse_postorder(function);
     std::vector<CallExpander::Copy> copies;
-    for (CallInst* call : calls) copies.push_back(expander.copy_body(*call, order));
+    for (CallInst* call : calls) copies.push_back(expander.copy_body(*call));
     for (const CallExpander::Copy& copy : copies) CallExpander::splice(copy);
     remove_unreachable_blocks(function);
   }

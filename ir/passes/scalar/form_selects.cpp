@@ -4,6 +4,7 @@
 #include "ir/analysis/value_facts.hpp"
 #include "ir/core/cfg.hpp"
 #include "ir/core/inserter.hpp"
+#include "ir/passes/combine/rules.hpp"
 #include "ir/passes/pass.hpp"
 #include "ir/passes/utilities/blocks.hpp"
 
@@ -55,7 +56,7 @@ unsigned select_cost(Value* condition, Value* if_true, Value* if_false) {
   return partner_of(as_op(condition, Op::fcmp), if_true) == if_false ? 1 : too_costly;
 }
 
-bool convert_to_selects(BasicBlock* block) {
+bool convert_to_selects(BasicBlock* block, std::vector<Value*>& made) {
   Instruction* branch = block->get_terminator();
   // Each side is an arm that leads to the join, or else the edge from the block itself.
   BasicBlock* sides[] = {branch->successor(0), branch->successor(1)};
@@ -83,6 +84,7 @@ bool convert_to_selects(BasicBlock* block) {
     Value* chosen = inserter.select(condition, phi.value_for(sides[0]), phi.value_for(sides[1]));
     for (const BasicBlock* side : sides) phi.remove_incoming(phi.index_of(side));
     phi.add_phi_pair_operand(chosen, block);
+    if (as_op(chosen, Op::select)) made.push_back(chosen);
   }
   inserter.branch(join);
   branch->erase();
@@ -108,7 +110,7 @@ bool can_unite(const Comparison& first, const Comparison& second) {
 }
 
 /// if (a) goto shared; if (b) goto shared; => if (a || b) goto shared;
-bool merge_tests(BasicBlock* block, unsigned side) {
+bool merge_tests(BasicBlock* block, unsigned side, std::vector<Value*>& made) {
   Instruction* first = block->get_terminator();
   BasicBlock *shared = first->successor(side), *next = first->successor(1 - side);
   Instruction* second = next->get_terminator();
@@ -117,7 +119,7 @@ bool merge_tests(BasicBlock* block, unsigned side) {
     return false;
   const bool second_is_true = second->successor(0) == shared;
   if (!second_is_true && second->successor(1) != shared) return false;
-  const Instruction *one = as_op(first->get_operand(0), Op::icmp), *two = as_op(second->get_operand(0), Op::icmp);
+  Instruction *one = as_op(first->get_operand(0), Op::icmp), *two = as_op(second->get_operand(0), Op::icmp);
   if (!one || !two || !can_unite(Comparison::of(*one, side == 0), Comparison::of(*two, second_is_true))) return false;
   if (speculation_cost(*next) > 3 || has_wide_phis(shared) || !phis_agree(shared, block, next)) return false;
 
@@ -130,6 +132,7 @@ bool merge_tests(BasicBlock* block, unsigned side) {
   Value* either = inserter.select(earlier, boolean(earlier, true), leads_to_shared(*two, second_is_true));
   if (!second_is_true) second->as<BranchInst>()->swap_successors();
   second->set_operand(0, either);
+  made.insert(made.end(), {first->get_operand(0), two, either});
   second->set_numbers(inserter.function(), {});
   keep_only_successor(block, next);
   absorb_successor(block);
@@ -138,16 +141,18 @@ bool merge_tests(BasicBlock* block, unsigned side) {
 
 }  // namespace
 
-Change form_selects(Function&, PassContext& context) {
-  const std::vector<BasicBlock*>& order = context.dominators().reverse_postorder();
+Change form_selects(Function& function, PassContext& context) {
+  const std::vector<BasicBlock*>& order = context.order();
+  std::vector<Value*> made;
   bool changed = false;
   // Inner branches come first.
   for (size_t index = order.size(); index-- > 0;) {
     BasicBlock* block = order[index];
     if (block->empty() || !is_conditional_branch(block->get_terminator())) continue;
-    changed |= (!is_biased(*block->get_terminator()) && convert_to_selects(block)) || merge_tests(block, 0) ||
-               merge_tests(block, 1);
+    changed |= (!is_biased(*block->get_terminator()) && convert_to_selects(block, made)) ||
+               merge_tests(block, 0, made) || merge_tests(block, 1, made);
   }
+  if (!made.empty()) Rewriter(function, context.facts()).run_on(made);
   return control_flow_if(changed);
 }
 

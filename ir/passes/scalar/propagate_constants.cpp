@@ -2,6 +2,8 @@
 // constants that folding one instruction at a time cannot. Clean-up of the branches is left to simplify_cfg.
 #include <absl/container/inlined_vector.h>
 
+#include <algorithm>
+
 #include "ir/analysis/patterns.hpp"
 #include "ir/passes/pass.hpp"
 #include "ir/passes/utilities/blocks.hpp"
@@ -119,10 +121,31 @@ class ConstantPropagation {
   std::vector<Instruction*> constants_;
 };
 
+/// Only a loop's phi that starts as a constant and is not plainly stepped can hide one from the other passes.
+bool may_hide_constant(const Loop* loop) {
+  for (const PhiInst& phi : loop->header->phis()) {
+    Value* first = nullptr;
+    bool possible = true;
+    for (unsigned i = 0; possible && i < phi.incoming_count(); ++i) {
+      Value* value = phi.incoming_value(i);
+      if (value->is<Constant>()) {
+        possible = !first || first == value;
+        first = value;
+      } else {
+        possible = loop->contains(phi.incoming_block(i)) && !with_constant(value, Op::add) &&
+                   value->is<Instruction>() && value->as<Instruction>()->opcode() <= Op::select;
+      }
+    }
+    if (possible && first) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
-Change propagate_constants(Function& function, PassContext&) {
-  return instructions_if(ConstantPropagation(function).run());
+Change propagate_constants(Function& function, PassContext& context) {
+  return instructions_if(std::ranges::any_of(context.loops().loops(), may_hide_constant) &&
+                         ConstantPropagation(function).run());
 }
 
 }  // namespace lightir

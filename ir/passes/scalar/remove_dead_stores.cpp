@@ -61,11 +61,10 @@ bool remove_unread_slots(Function& function) {
 class DeadStores {
  public:
   DeadStores(Function& function, PassContext& context)
-      : dominators_(context.dominators()), aliases_(function, context.facts()), at_top_(function.block_count()) {}
+      : order_(context.order()), aliases_(function, context.facts()), at_top_(function.block_count()) {}
 
   bool run() {
-    const std::vector<BasicBlock*>& order = dominators_.reverse_postorder();
-    for (size_t index = order.size(); index-- > 0;) visit(order[index]);
+    for (size_t index = order_.size(); index-- > 0;) visit(order_[index]);
     return changed_;
   }
 
@@ -125,7 +124,7 @@ class DeadStores {
     saved_.insert(saved_.end(), dead_.begin(), dead_.end());
   }
 
-  const DominatorTree& dominators_;
+  const std::vector<BasicBlock*>& order_;
   AliasAnalysis aliases_;
   std::vector<MemoryAccess> dead_;  // What is written before it is read, from the current instruction on.
   std::vector<MemoryAccess> saved_;

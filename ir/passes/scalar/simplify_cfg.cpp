@@ -97,7 +97,7 @@ class GraphSimplifier {
   explicit GraphSimplifier(Function& function) : function_(function) {}
 
   bool run(PassContext& context) {
-    bool changed = sweep(context.dominators().reverse_postorder());
+    bool changed = sweep(context.order());
     if (!changed) return false;
     for (unsigned sweeps = 1; changed && sweeps < sweep_limit && needs_another_sweep_; ++sweeps) {
       remove_unreachable_blocks(function_);

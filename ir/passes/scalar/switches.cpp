@@ -221,7 +221,7 @@ class TableBuilder {
 
 Change form_switches(Function&, PassContext& context) {
   bool changed = false;
-  for (BasicBlock* block : context.dominators().reverse_postorder()) {
+  for (BasicBlock* block : context.order()) {
     const std::optional<EqualityTest> test = as_equality_test(block);
     if (test && test->otherwise->get_instructions().size() == 2) changed |= chain_to_switch(*test);
   }
