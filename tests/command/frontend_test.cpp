@@ -38,7 +38,7 @@ TEST(FrontEnd, TakesDeepNestingUpToItsLimit) {
 
 TEST(FrontEnd, NamesEachFaultInTheText) {
   const std::pair<std::string, std::string> cases[] = {
-      {"", "no function 'main'"},
+      {"int x;", "no function 'main'"},
       {"int main() { /* ", "this comment never ends"},
       {"int main() { putf(\"a); }", "this string does not end"},
       {"int main() { putf(\"\\q\"); }", "unknown escape"},
