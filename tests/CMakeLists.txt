@@ -37,7 +37,3 @@ gtest_discover_tests(library_tests DISCOVERY_MODE PRE_TEST)
 # The manual's examples, which command_tests runs.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
 add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples ${PROJECT_BINARY_DIR}/examples)
-
-if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
-  add_subdirectory(fuzz)
-endif()

@@ -60,7 +60,9 @@ def edge_integer(random: Random, bits: int) -> int:
 
 
 def edge_real(random: Random) -> float:
-    return random.choice([1, -1]) * random.choice([random.choice(REALS), random.random() * 2.0 ** random.randint(0, 70)])
+    return random.choice([1, -1]) * random.choice(
+        [random.choice(REALS), random.random() * 2.0 ** random.randint(0, 70)]
+    )
 
 
 class Case:
@@ -89,13 +91,17 @@ class Case:
         if random.random() < 0.1:
             return Type(random.choice(["half", "fp128"] if is_float else ["i1", "i1", "i5", "i24", "i128"]), 4)
         whole = [bits // lane.bits for bits in (128, 128, 256, 256)]
-        return Type(lane.scalar, random.choice([*whole, 1, 2, 3, 4, 7, 8, 13, 16, 32, 33][: 10 if lane.bits > 32 else 14]))
+        return Type(
+            lane.scalar, random.choice([*whole, 1, 2, 3, 4, 7, 8, 13, 16, 32, 33][: 10 if lane.bits > 32 else 14])
+        )
 
     def pool(self, lane: Type) -> Value:
         if lane not in self.pools:
             self.pools[lane] = f"@pool.{lane}"
             count = POOL + MOST_LANES
-            numbers = [edge_real(self.random) if lane.is_float else edge_integer(self.random, lane.bits) for _ in range(count)]
+            numbers = [
+                edge_real(self.random) if lane.is_float else edge_integer(self.random, lane.bits) for _ in range(count)
+            ]
             items = ", ".join(str(constant(lane, number)) for number in numbers)
             self.function.module.add(f"{self.pools[lane]} = internal global [{count} x {lane}] [{items}]")
         return Value(POINTER, self.pools[lane])
@@ -201,7 +207,9 @@ class Case:
     def comparison(self) -> Value:
         type = self.type(self.random.random() < 0.4)
         left, right = self.operand(type), self.operand(type)
-        mask = self.function.compare(self.choose(FLOAT_PREDICATES if type.is_float else INTEGER_PREDICATES), left, right)
+        mask = self.function.compare(
+            self.choose(FLOAT_PREDICATES if type.is_float else INTEGER_PREDICATES), left, right
+        )
         if self.random.random() < 0.3:
             return self.function.select(mask, *self.random.sample([left, right], 2))
         chosen = type.with_scalar(self.random.choice(LANES))
@@ -317,11 +325,17 @@ class Case:
         type = self.type(self.random.random() < 0.2, is_vector=True)
         name = self.choose("fadd fmul" if type.is_float else "add mul and or xor smin smax umin umax")
         start = [self.input(type.element)] if type.is_float else []
-        return self.function.external(type.element, f"llvm.vector.reduce.{name}.{type.suffix}", *start, self.input(type))
+        return self.function.external(
+            type.element, f"llvm.vector.reduce.{name}.{type.suffix}", *start, self.input(type)
+        )
 
     def masked(self) -> Value:
         function, type = self.function, Type(self.random.choice(LANES), self.random.choice([2, 3, 4, 8, 16]))
-        name, mask, value = self.choose("load store gather scatter"), self.input(type.with_scalar("i1")), self.input(type)
+        name, mask, value = (
+            self.choose("load store gather scatter"),
+            self.input(type.with_scalar("i1")),
+            self.input(type),
+        )
         reads = name in ("load", "gather")
         address = self.pool(type.element) if reads else Value(POINTER, "getelementptr (i8, ptr @result, i64 512)")
         suffix = "p0"
