@@ -1,5 +1,5 @@
 // Atomic operations beyond the selector's. Floats and vectors go as integers, what x86 has no instruction for is a
-// compare-and-swap loop, and 16 bytes go to libatomic.
+// compare-and-swap loop, and 16 bytes need `cmpxchg16b` or else libatomic.
 #include "codegen/legalize/lowering.hpp"
 
 namespace lightir::x86 {
@@ -25,6 +25,8 @@ class AtomicAccess {
 
   Value* load() {
     if (!is_double_word()) return ir_.bitcast(emit(Op::load, integer_, {address_}), type_);
+    Value* zero = Constant::zero(integer_);
+    if (ir_.has(Features::cx16)) return ir_.bitcast(swap_double_word(zero, zero), type_);
     return ir_.bitcast(ir_.call_library("__atomic_load_16", integer_, {address_, order()}), type_);
   }
 
@@ -44,7 +46,7 @@ class AtomicAccess {
       Value* old = ir_.raw().extract_value(pair, {0});
       return {old, ir_.raw().extract_value(pair, {1})};
     }
-    Value* old = swap_in_library(expected, desired);
+    Value* old = ir_.has(Features::cx16) ? swap_double_word(expected, desired) : swap_in_library(expected, desired);
     return {old, ir_.compare(Predicate::eq, old, expected)};
   }
 
@@ -78,6 +80,15 @@ class AtomicAccess {
     ir_.call_library("__atomic_compare_exchange_16", ir_.module().get_void_type(),
                      {address_, slot, desired, order(), order()});
     return ir_.load(integer_, slot, 16);
+  }
+
+  Value* swap_double_word(Value* expected, Value* desired) {
+    const Values old = ir_.parts(expected);
+    const Values fresh = ir_.parts(desired);
+    Type* pair = StructType::get(&ir_.module(), {old[0]->get_type(), old[1]->get_type()});
+    Value* swap = ir_.instruction(Opcode::cmpxchg16b, pair, {address_, old[0], fresh[1], old[1], fresh[0]});
+    swap->as<Instruction>()->add_flags(Instruction::volatile_);
+    return ir_.bundle(integer_, {ir_.raw().extract_value(swap, {0}), ir_.raw().extract_value(swap, {1})});
   }
 
   Builder& ir_;

@@ -8,7 +8,8 @@
 //     by load, store, phi, select on a scalar, freeze, call, ret and as constants without addresses in them, and by
 //     bitcast among types that live in vector registers. All work on them is a TargetInst.
 //   - A flat struct of the above as the result of a call that returns in several registers, of inline assembly, or of
-//     cmpxchg. Its only users are extractvalues that follow it directly. A `ret` has an operand for each such part.
+//     cmpxchg and cmpxchg16b. Its only users are extractvalues that follow it directly. A `ret` has an operand for each
+//     such part.
 //
 // Constants that remain as operands: ConstantInt, ConstantFP, ConstantZero, UndefValue, ConstantData, vectors,
 // globals, ConstantAddress, BlockAddress and InlineAssembly. ConstantExpr does not.

@@ -290,14 +290,17 @@ void Selector::select_target(TargetInst& instruction) {
     made.registers[position] = operand.reg;
   }
 
-  std::array<Register, 3> fixed{};
+  std::array<Register, 4> fixed{};
   for (unsigned i = count; i < instruction.get_num_operand(); ++i)
     fixed.at(i - count) = in_register(instruction.get_operand(i));
   count = 0;
   for (const Register physical : Each{row.fixed_uses}) copy_to(physical, fixed.at(count++));
   if (row.has_result() && !instruction.is_void()) made.registers[0] = result(instruction);
   emit(made);
-  if (!row.has_result() && row.fixed_results && !instruction.is_void()) {
+  if (instruction.get_type()->is_struct_type()) {
+    for (const Instruction* part : instruction.users())
+      emit(Opcode::copy, 8, result(*part), part->numbers()[0] ? rdx : rax);
+  } else if (!row.has_result() && row.fixed_results && !instruction.is_void()) {
     emit(Opcode::copy, register_width(instruction.get_type()), result(instruction), floor_log2(row.fixed_results));
   }
 }

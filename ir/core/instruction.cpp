@@ -176,7 +176,7 @@ bool Instruction::may_write_memory() const {
     case fence:
     case va_arg: return true;
     case load: return !is_simple();
-    case target: return is_void();
+    case target: return is_void() || has(volatile_);
     case call: return !(as<CallInst>()->attributes() & Attributes::no_write);
     default: return false;
   }
