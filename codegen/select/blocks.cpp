@@ -26,6 +26,7 @@ void Selector::run(Function& function, const LegalEntry& entry, const SelectionO
 
   place_arguments();
   make_blocks();
+  find_phis_with_garbage();
   for (uint32_t index = 0; index < order_.size(); ++index) make_phi_moves(index);
   for (uint32_t index = order_.size(); index-- > 0;) select_block(index);
 

@@ -49,6 +49,9 @@ Condition Selector::set_flags(Value* condition, bool for_branch) {
     return outcome(compare_floats(*instruction));
   if (repeats && instruction->opcode() == Op::trunc) {
     emit({Opcode::test_immediate, 1}, source(instruction->get_operand(0), 1)).with(1);
+  } else if (const Instruction* both = foldable(condition, Op::and_)) {
+    const Register first = in_register(both->get_operand(0));
+    emit(Opcode::test, 1, no_register, first, in_register(both->get_operand(1)));
   } else {
     const Register reg = in_register(condition);
     emit(Opcode::test, 1, no_register, reg, reg);

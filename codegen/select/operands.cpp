@@ -36,25 +36,40 @@ bool Selector::is_free_cast(const Instruction& cast) const {
 }
 
 /// Whether all 64 bits of its register hold the value, zero-extended. A 32-bit operation clears the upper half.
-bool Selector::has_zeros_above(const Value* value, unsigned depth) const {
+bool Selector::has_zeros_above(const Value* value) const {
   const auto* instruction = value->try_as<Instruction>();
   if (!instruction) return value->is<ConstantInt>() || value->is<UndefValue>();
   const Op opcode = instruction->opcode();
   if (opcode == Op::load || opcode == Op::zext) return true;
-  if (opcode == Op::phi) {
-    const auto* phi = instruction->as<PhiInst>();
-    if (depth >= 2 || phi->incoming_count() > 4) return false;
-    for (unsigned i = 0; i < phi->incoming_count(); ++i) {
-      if (!has_zeros_above(phi->incoming_value(i), depth + 1)) return false;
-    }
-    return true;
-  }
+  if (opcode == Op::phi) return !values_[value->id()].has_garbage_above;
   if (value->get_type()->bits() == 32) {
     return instruction->isBinary() || opcode == Op::sext || opcode == Op::select || opcode == Op::target;
   }
   // Narrow values are shifted right, divided and masked as zero-extended 32-bit ones.
   const auto* mask = opcode == Op::and_ ? instruction->get_operand(1)->try_as<ConstantInt>() : nullptr;
   return opcode == Op::lshr || opcode == Op::udiv || opcode == Op::urem || (mask && mask->signed_value() >= 0);
+}
+
+/// A phi has zeros above unless garbage can reach it, perhaps through other phis.
+void Selector::find_phis_with_garbage() {
+  std::vector<const Instruction*> pending;
+  const auto spoil = [&](const Instruction* phi) {
+    if (!std::exchange(values_[phi->id()].has_garbage_above, true)) pending.push_back(phi);
+  };
+  for (const BasicBlock* block : order_) {
+    for (const PhiInst& phi : block->phis()) {
+      for (unsigned i = 0; i < phi.incoming_count() && phi.get_type()->bits() < 64; ++i) {
+        if (!has_zeros_above(phi.incoming_value(i))) spoil(&phi);
+      }
+    }
+  }
+  while (!pending.empty()) {
+    const Instruction* phi = pending.back();
+    pending.pop_back();
+    for (const Instruction* user : phi->users()) {
+      if (user->is_phi()) spoil(user);
+    }
+  }
 }
 
 Register Selector::in_register(Value* value) {

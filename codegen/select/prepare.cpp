@@ -158,6 +158,7 @@ void delay_increments(BasicBlock& latch, BasicBlock& header) {
 }
 
 void improve_for_machine(Function& function) {
+  share_allocas(function);
   for (BasicBlock& block : function.get_basic_blocks()) {
     auto* branch = block.get_terminator()->try_as<BranchInst>();
     if (!branch) continue;

@@ -49,6 +49,7 @@ class Selector {
   struct ValueState {
     Register reg = no_register;
     uint32_t home = 0;  // One more than its index in `homes_`.
+    bool has_garbage_above = false;
   };
 
   // blocks.cpp
@@ -67,7 +68,8 @@ class Selector {
   // operands.cpp
   Value* resolve(Value* value) const;
   bool is_free_cast(const Instruction& cast) const;
-  bool has_zeros_above(const Value* value, unsigned depth = 0) const;
+  bool has_zeros_above(const Value* value) const;
+  void find_phis_with_garbage();
   Register in_register(Value* value);
   Register result(const Instruction& instruction);
   Register temporary(const Type* type) { return machine_.add_register(class_for(type), register_width(type)); }
