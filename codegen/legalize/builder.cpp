@@ -53,6 +53,27 @@ Value* machine_operand(Value* value) {
   return source->get_type()->bits() == value->get_type()->bits() ? source : value;
 }
 
+/// An earlier instruction of the block that computes the same, found among the latest users of an operand. Shuffles of
+/// one source share much of their work.
+Instruction* find_twin(const TargetInst& instruction, const BasicBlock* block) {
+  constexpr unsigned most_users_searched = 8;
+  const OperandValues operands = instruction.get_operands();
+  const auto local = std::find_if(operands.begin(), operands.end(), [](Value* value) { return value->is_local(); });
+  if (local == operands.end() || !instruction.get_type()->is_vector_type()) return nullptr;
+  if (describe(static_cast<Opcode>(instruction.machine_opcode())).has(OpcodeInfo::memory_only)) return nullptr;
+  unsigned searched = 0;
+  for (Instruction* user : (*local)->users()) {
+    if (++searched > most_users_searched) break;
+    const auto* other = user->try_as<TargetInst>();
+    if (other && other->get_parent() == block && other->machine_opcode() == instruction.machine_opcode() &&
+        other->immediate() == instruction.immediate() && other->get_type() == instruction.get_type() &&
+        std::equal(operands.begin(), operands.end(), other->get_operands().begin())) {
+      return user;
+    }
+  }
+  return nullptr;
+}
+
 std::vector<Type*> types_of(ArrayView<Value*> values) {
   std::vector<Type*> types;
   for (Value* value : values) types.push_back(value->get_type());
@@ -213,7 +234,10 @@ Value* Builder::instruction(Opcode opcode, Type* type, ArrayView<Value*> operand
   Instruction* instruction = Instruction::create(function(), Op::target, type, operands.size());
   for (size_t i = 0; i < operands.size(); ++i) instruction->add_operand(machine_operand(operands[i]));
   instruction->as<TargetInst>()->set_machine_opcode(static_cast<uint32_t>(opcode), immediate);
-  return inserter_.insert(instruction);
+  Instruction* twin = find_twin(*instruction->as<TargetInst>(), inserter_.block());
+  if (!twin) return inserter_.insert(instruction);
+  instruction->destroy();
+  return twin;
 }
 
 Value* Builder::retype(Value* value, Type* type) {

@@ -72,10 +72,17 @@ bool is_sign_extended_word(const Values& words) {
   return amount && amount->bits() == 63 && sign->get_operand(0) == words[0];
 }
 
+/// The low and the high word.
+Values full_product(Builder& ir, Value* left, Value* right, bool is_signed) {
+  Type* pair = StructType::get(&ir.module(), {left->get_type(), left->get_type()});
+  Value* product = ir.instruction(is_signed ? Opcode::imul_wide : Opcode::mul_wide, pair, {left, right});
+  return {ir.raw().extract_value(product, {0}), ir.raw().extract_value(product, {1})};
+}
+
 Values multiply_words(Builder& ir, const Values& left, const Values& right) {
   const bool is_unsigned = left.size() == 2 && is_zero(left[1]) && is_zero(right[1]);
   if (!is_unsigned && is_sign_extended_word(left) && is_sign_extended_word(right)) {
-    return {ir.mul(left[0], right[0]), multiply_high(ir, left[0], right[0], true)};
+    return full_product(ir, left[0], right[0], true);
   }
   Value* const zero = Constant::zero(left[0]->get_type());
   Values product(left.size(), zero);
@@ -83,8 +90,9 @@ Values multiply_words(Builder& ir, const Values& left, const Values& right) {
     Value* carry = zero;
     for (size_t j = 0; i + j < left.size() && !is_zero(left[i]); ++j) {
       const bool has_high = i + j + 1 < left.size() && !is_zero(right[j]);
-      Value* high = has_high ? multiply_high(ir, left[i], right[j], false) : zero;
-      high = ir.add(high, accumulate(ir, Op::add, product[i + j], ir.mul(left[i], right[j])));
+      const Values term =
+          has_high ? full_product(ir, left[i], right[j], false) : Values{ir.mul(left[i], right[j]), zero};
+      Value* high = ir.add(term[1], accumulate(ir, Op::add, product[i + j], term[0]));
       carry = ir.add(high, accumulate(ir, Op::add, product[i + j], carry));
     }
   }

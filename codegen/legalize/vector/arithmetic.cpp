@@ -73,6 +73,16 @@ Value* multiply_qwords(Builder& ir, Value* left, Value* right) {
   return ir.add(ir.machine(Opcode::pmuludq, type, {left, right}), ir.shl(cross, 32));
 }
 
+/// Long multiplication of 32-bit digits, unsigned. No sum here can overflow.
+Value* multiply_qwords_high(Builder& ir, Value* left, Value* right) {
+  const auto product = [&](Value* a, Value* b) { return ir.machine(Opcode::pmuludq, left->get_type(), {a, b}); };
+  Value* left_high = ir.lshr(left, 32);
+  Value* right_high = ir.lshr(right, 32);
+  Value* first = ir.add(product(left_high, right), ir.lshr(product(left, right), 32));
+  Value* second = ir.add(product(left, right_high), ir.bit_and(first, low_mask(32)));
+  return ir.add(ir.add(product(left_high, right_high), ir.lshr(first, 32)), ir.lshr(second, 32));
+}
+
 /// Without SSE4.1, for factors that fit 16 bits; else null.
 Value* multiply_short_dwords(Builder& ir, Value* left, Value* right) {
   if (sign_bits(ir, left) <= 16 || sign_bits(ir, right) <= 16) return nullptr;
@@ -109,7 +119,8 @@ Value* divide(Builder& ir, Instruction& division) {
   Value* right = division.get_operand(1);
   const ConstantInt* constant = integer_or_splat(right);
   const bool by_power = constant && is_power_of_two(constant->bits());
-  if (lane_bits(type) == 64 && !by_power && !division.has(Instruction::exact)) return by_lanes(ir, division);
+  const bool is_slow = lane_bits(type) == 64 && Layout(ir, type).lanes == 2;
+  if (is_slow && !by_power && !division.has(Instruction::exact)) return by_lanes(ir, division);
   if (Value* result = divide_by_constant(ir, division)) return result;
   if (lane_bits(type) == 64) return by_lanes(ir, division);
   const Op opcode = division.opcode();
@@ -126,19 +137,20 @@ Value* divide(Builder& ir, Instruction& division) {
 
 Value* multiply_high_lanes(Builder& ir, Value* left, Value* right, bool is_signed) {
   Type* type = left->get_type();
-  if (!fills_registers(type) || lane_bits(type) == 64) {
-    return by_lanes(ir, type, {left, right},
-                    [&](Type*, const Values& lanes) { return multiply_high(ir, lanes[0], lanes[1], is_signed); });
-  }
+
+  if (lane_count(type) == 1)
+    return splat(ir, type, multiply_high(ir, extract_lane(ir, left, 0), extract_lane(ir, right, 0), is_signed));
   if (lane_bits(type) == 8) {
     Type* words = ir.with_integer(type, 16);
     return ir.resize(ir.lshr(ir.mul(ir.resize(left, words, is_signed), ir.resize(right, words, is_signed)), 8), type);
   }
   if (lane_bits(type) == 16) return ir.machine(is_signed ? Opcode::pmulhw : Opcode::pmulhuw, type, {left, right});
-  if (is_signed && ir.has(Features::sse41)) return multiply_dwords(ir, Opcode::pmuldq, left, right, 1);
-  Value* high = multiply_dwords(ir, Opcode::pmuludq, left, right, 1);
+  const bool has_dwords = lane_bits(type) == 32;
+  if (has_dwords && is_signed && ir.has(Features::sse41)) return multiply_dwords(ir, Opcode::pmuldq, left, right, 1);
+  Value* high =
+      has_dwords ? multiply_dwords(ir, Opcode::pmuludq, left, right, 1) : multiply_qwords_high(ir, left, right);
   if (!is_signed) return high;
-  // Read as unsigned, a negative factor is 2^32 too large.
+  // Read as unsigned, a negative factor is too large by 2 to the width.
   return ir.sub(high, ir.add(ir.bit_and(ir.sign_of(left), right), ir.bit_and(ir.sign_of(right), left)));
 }
 

@@ -171,13 +171,25 @@ Value* narrow_doubles(Builder& ir, Opcode opcode, Value* value, Type* type) {
   return from_pieces(ir, type, pieces);
 }
 
+/// Each half becomes the fraction of a power of two whose last bit has its weight. Only the final sum rounds.
+Value* qwords_to_doubles(Builder& ir, Value* value, Type* type, bool is_signed) {
+  const FloatFormat format(type);
+  Value* low = ir.bit_or(ir.bit_and(value, low_mask(32)), format.power_bits(52));
+  Value* high_base = ir.bit_or(format.power_bits(84), is_signed ? sign_bit(32) : 0);
+  Value* high = ir.bit_xor(ir.lshr(value, 32), high_base);
+  Value* excess = ir.binary(Op::fadd, ir.bitcast(high_base, type), power_of_two(type, 52));
+  return ir.binary(Op::fadd, ir.binary(Op::fsub, ir.bitcast(high, type), excess), ir.bitcast(low, type));
+}
+
 Value* integers_to_floats(Builder& ir, Instruction& cast) {
   Type* type = cast.get_type();
   Value* value = cast.get_operand(0);
   const unsigned width = lane_bits(value);
   const bool is_signed =
       cast.opcode() == Op::sitofp || cast.has(Instruction::non_negative) || leading_zeros(ir, value) > 0;
-  if (width == 64 && (!is_signed || sign_bits(ir, value) <= 32)) return by_lanes(ir, cast);
+  if (width == 64 && (!is_signed || sign_bits(ir, value) <= 32)) {
+    return lane_bits(type) == 64 ? qwords_to_doubles(ir, value, type, is_signed) : by_lanes(ir, cast);
+  }
   if (width != 32) return ir.cast(Op::sitofp, ir.resize(value, ir.with_integer(type, 32), is_signed), type);
   if (is_signed)
     return lane_bits(type) == 32 ? ir.machine(Opcode::cvtdq2ps, type, {value})

@@ -347,10 +347,35 @@ class Shuffler {
     return merge_across(source, source, mask);
   }
 
+  /// A shuffle within halves, and then an exchange of the middle quarters, as for taking every other lane.
+  Value* try_exchanging_quarters(Value* first, Value* second, Mask mask) {
+    std::swap_ranges(mask.begin() + 8, mask.begin() + 16, mask.begin() + 16);
+    const auto half = repeated_half(mask);
+    return half ? emit(Opcode::vpermq, {shuffle(first, second, *half)}, 0b11'01'10'00) : nullptr;
+  }
+
+  /// Where each half of the result reads the same half of both operands, as in an interleaving. The shuffles that make
+  /// them also make the halves of its other part.
+  Value* try_picking_results(Value* first, Value* second, const Mask& mask) {
+    Mask within[] = {Mask(16, -1), Mask(16, -1)};
+    Mask halves(2, -1);
+    for (int i = 0; i < 32; ++i) {
+      if (mask[i] < 0) continue;
+      const int32_t half = i / 16 * 2 + mask[i] / 16 % 2;
+      if (halves[i / 16] >= 0 && halves[i / 16] != half) return nullptr;
+      halves[i / 16] = half;
+      within[i / 16][i % 16] = mask[i] / 32 * 16 + mask[i] % 16;
+    }
+    Value* low = shuffle(first, second, within[0]);
+    return pick_halves(low, shuffle(first, second, within[1]), halves);
+  }
+
   Value* merge_across(Value* first, Value* second, const Mask& mask) {
     if (const auto half = repeated_half(mask)) return shuffle(first, second, *half);
     if (is_blend(mask)) return blend(first, second, mask);
     if (const auto halves = in_lanes(mask, 16)) return pick_halves(first, second, *halves);
+    if (Value* result = try_exchanging_quarters(first, second, mask)) return result;
+    if (Value* result = first == second ? nullptr : try_picking_results(first, second, mask)) return result;
     // Bring the halves that each half of the result reads to its side, in two registers.
     Mask sources[] = {Mask(2, -1), Mask(2, -1)};
     Mask within(32, -1);
