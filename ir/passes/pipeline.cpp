@@ -7,6 +7,7 @@
 
 #include "ir/core/cfg.hpp"
 #include "ir/passes/interprocedural/inliner.hpp"
+#include "ir/passes/loop/stage.hpp"
 #include "ir/passes/pass_runner.hpp"
 #include "ir/support/format.hpp"
 #include "ir/support/pass_times.hpp"
@@ -31,7 +32,8 @@ constexpr Pass before_loops[] = {
     Pass::remove_dead_code,
 };
 constexpr Pass finish[] = {
-    Pass::reassociate, Pass::form_tables, Pass::simplify_cfg, Pass::remove_dead_code, Pass::sink, Pass::mark_tail_calls,
+    Pass::reassociate, Pass::form_tables, Pass::simplify_cfg, Pass::vectorize_straight_line, Pass::remove_dead_code,
+    Pass::sink, Pass::mark_tail_calls,
 };
 // clang-format on
 
@@ -82,6 +84,7 @@ class Optimizer {
       runner_.run(simplification, function, context);
     if (runner_.run({Pass::propagate_constants}, function, context)) runner_.run(simplification, function, context);
     runner_.run(before_loops, function, context);
+    optimize_loops(runner_, function, context);
     runner_.run(finish, function, context);
     program_.collect_references(function);
   }
