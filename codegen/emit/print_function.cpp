@@ -25,14 +25,57 @@ struct Piece {
   }
 };
 
+/// How to write the instructions of one row, worked out once.
+struct Form {
+  struct Operand {
+    uint8_t position;
+    uint8_t width_log2;  // Of its register, or `own_width`.
+  };
+  static constexpr uint8_t own_width = 0xff;
+
+  Piece<24> stem;
+  bool has_condition = false;
+  bool has_suffix = false;
+  uint8_t count = 0;
+  std::array<Operand, explicit_operands + 1> operands{};
+
+  Form() = default;
+  Form(const OpcodeInfo& info, bool avx)
+      : stem(info.uses_vex(avx) && !info.encoding.vex_only ? "\tv" : "\t",
+             info.mnemonic.substr(0, info.mnemonic.find_first_of("*?"))),
+        has_condition(info.mnemonic.find('*') != std::string_view::npos),
+        has_suffix(info.mnemonic.ends_with('?')) {
+    for (uint8_t position = explicit_operands; position-- > 0;) {
+      const OperandInfo& shape = info.operands[position];
+      if (shape.place == OperandInfo::absent || (position == 1 && info.is_two_address(avx))) continue;
+      const bool varies = shape.register_width(8) != shape.register_width(32);
+      operands[count++] = {position, static_cast<uint8_t>(varies ? own_width : floor_log2(shape.register_width(8)))};
+    }
+    if (!info.uses_vex(avx) || !info.has(OpcodeInfo::merges)) return;
+    operands[count] = operands[count - 1];
+    ++count;
+  }
+};
+
 struct Spellings {
-  Spellings() {
+  explicit Spellings(bool avx) {
     for (unsigned log2 = 0; log2 < registers.size(); ++log2) {
       for (Register reg = 0; reg < register_count; ++reg)
         registers[log2][reg] = {"%", register_name(reg, reg < xmm0 ? std::min(1 << log2, 8) : 1 << log2)};
     }
+    for (size_t code = 0; code < conditions.size(); ++code)
+      conditions[code] = {"", condition_name(static_cast<Condition>(code))};
+    for (size_t row = 0; row < forms.size(); ++row) forms[row] = {opcode_table[row], avx};
   }
+  template <bool avx>
+  static const Spellings& get() {
+    static const Spellings spellings(avx);
+    return spellings;
+  }
+
   std::array<std::array<Piece<8>, register_count>, 6> registers;
+  std::array<Piece<4>, 16> conditions;
+  std::array<Form, opcode_table.size()> forms;
 };
 
 class FunctionPrinter {
@@ -108,78 +151,53 @@ class FunctionPrinter {
     text_.put('\n');
   }
 
+  /// The cursor is passed along and returned, as a member would be reloaded after every character.
   void print_instruction(const MachineInstruction& instruction) {
-    const OpcodeInfo& info = instruction.info();
-    const bool is_vex = info.uses_vex(machine_.avx);
-    at_ = text_.reserve(longest_instruction);
-    *at_++ = '\t';
-    if (is_vex && !info.encoding.vex_only) *at_++ = 'v';
-    for (const char letter : info.mnemonic) {
-      if (letter == '*') {
-        at_ = std::ranges::copy(condition_name(instruction.condition), at_).out;
-      } else {
-        *at_++ = letter == '?' ? "bwlq"[std::countr_zero(instruction.width)] : letter;
-      }
+    const Form& form = spellings_.forms[static_cast<size_t>(instruction.opcode)];
+    char* at = form.stem.write(text_.reserve(longest_instruction));
+    if (form.has_condition) at = spellings_.conditions[static_cast<size_t>(instruction.condition)].write(at);
+    if (form.has_suffix) *at++ = "bwlq"[std::countr_zero(instruction.width)];
+    if (form.count || instruction.has_address()) {
+      *at++ = '\t';
+      at = form.count ? write_operands(at, instruction, form) : write_target(at, instruction);
     }
-    *at_++ = '\t';
-    const bool has_operands = info.has_result() || info.operands[1].place != OperandInfo::absent;
-    if (has_operands) {
-      write_operands(instruction, is_vex);
-      at_ -= 2;
-    } else if (instruction.has_address()) {
-      write_target(instruction);
-    } else {
-      --at_;
-    }
-    *at_++ = '\n';
-    text_.advance_to(at_);
+    *at++ = '\n';
+    text_.advance_to(at);
   }
 
-  /// Each is followed by a comma and a space.
-  void write_operands(const MachineInstruction& instruction, bool is_vex) {
+  char* write_operands(char* at, const MachineInstruction& instruction, const Form& form) {
     const OpcodeInfo& info = instruction.info();
-    const auto separate = [&] { at_ = std::copy_n(", ", 2, at_); };
-    if (instruction.opcode == Opcode::call_indirect || instruction.opcode == Opcode::tail_call_indirect ||
-        instruction.opcode == Opcode::jump_indirect)
-      *at_++ = '*';
+    const auto separate = [](char* end) { return static_cast<char*>(std::memcpy(end, ", ", 2)) + 2; };
+    const Opcode opcode = instruction.opcode;
+    if (opcode == Opcode::call_indirect || opcode == Opcode::tail_call_indirect || opcode == Opcode::jump_indirect)
+      *at++ = '*';
     if (info.has_immediate()) {
-      *at_++ = '$';
-      write_number(info.encoding.immediate == Encoding::quad ? instruction.wide_immediate() : instruction.immediate);
-      separate();
+      *at++ = '$';
+      at = separate(write_number(
+          at, info.encoding.immediate == Encoding::quad ? instruction.wide_immediate() : instruction.immediate));
     }
-    if (info.fixed_uses == set_of(rcx)) {
-      write_register(rcx, 1);
-      separate();
+    if (info.fixed_uses == set_of(rcx)) at = separate(spellings_.registers[0][rcx].write(at));
+    for (const auto& [position, width_log2] : std::span(form.operands.data(), form.count)) {
+      const Register reg = instruction.registers[position];
+      const unsigned size = width_log2 == Form::own_width ? std::countr_zero(instruction.width) : width_log2;
+      at = separate(reg == no_register ? write_address(at, instruction) : spellings_.registers[size][reg].write(at));
     }
-    const bool skips_first = info.is_two_address(machine_.avx);
-    for (unsigned turn = 0; turn < explicit_operands; ++turn) {
-      // The last operand comes first, except that xadd's destination is its memory and not its result.
-      const unsigned operand = instruction.opcode == Opcode::xadd ? turn : explicit_operands - 1 - turn;
-      const OperandInfo& shape = info.operands[operand];
-      if (shape.place == OperandInfo::absent || (operand == 1 && skips_first)) continue;
-      for (unsigned times = operand == 0 && is_vex && info.has(OpcodeInfo::merges) ? 2 : 1; times > 0; --times) {
-        const Register reg = instruction.registers[operand];
-        reg == no_register ? write_address(instruction) : write_register(reg, shape.register_width(instruction.width));
-        separate();
-      }
-    }
+    return at - 2;
   }
 
-  void write_number(int64_t number) { at_ = std::to_chars(at_, at_ + 24, number).ptr; }
-  void write_register(Register reg, unsigned width) {
-    at_ = spellings_.registers[std::countr_zero(width)][reg].write(at_);
-  }
+  static char* write_number(char* at, int64_t number) { return std::to_chars(at, at + 24, number).ptr; }
+  char* write_pointer(char* at, Register reg) const { return spellings_.registers[3][reg].write(at); }
 
   /// Runs `put`, which may write any amount through the buffer.
   template <typename Put>
-  void write_long(Put put) {
-    text_.advance_to(at_);
+  char* write_long(char* at, Put put) {
+    text_.advance_to(at);
     put();
-    at_ = text_.reserve(longest_instruction);
+    return text_.reserve(longest_instruction);
   }
 
-  void write_target(const MachineInstruction& instruction) {
-    write_long([&] {
+  char* write_target(char* at, const MachineInstruction& instruction) {
+    return write_long(at, [&] {
       if (instruction.anchor == Anchor::block) return put_label("_", instruction.symbol);
       const auto& callee = *machine_.symbols[instruction.symbol]->as<GlobalValue>();
       text_.put_symbol(callee);
@@ -187,21 +205,25 @@ class FunctionPrinter {
     });
   }
 
-  void write_address(const MachineInstruction& instruction) {
-    if (instruction.anchor >= Anchor::symbol) return write_long([&] { put_relative_address(instruction); });
+  char* write_address(char* at, const MachineInstruction& instruction) {
+    if (instruction.anchor >= Anchor::symbol) return write_long(at, [&] { put_relative_address(instruction); });
     const Address address = instruction.address();
-    if (address.anchor == Anchor::thread) at_ = std::copy_n("%fs:", 4, at_);
+    if (address.anchor == Anchor::thread) at = std::copy_n("%fs:", 4, at);
     const bool has_registers = address.base != no_register || address.index != no_register;
-    if (address.displacement || !has_registers) write_number(address.displacement);
-    if (!has_registers) return;
-    *at_++ = '(';
-    if (address.base != no_register) write_register(address.base, 8);
+    if (address.displacement || !has_registers) at = write_number(at, address.displacement);
+    if (!has_registers) return at;
+    *at++ = '(';
+    if (address.base != no_register) at = write_pointer(at, address.base);
     if (address.index != no_register) {
-      *at_++ = ',';
-      write_register(address.index, 8);
-      if (address.scale > 1) at_ = std::ranges::copy(std::array{',', static_cast<char>('0' + address.scale)}, at_).out;
+      *at++ = ',';
+      at = write_pointer(at, address.index);
     }
-    *at_++ = ')';
+    if (address.scale > 1) {
+      *at++ = ',';
+      *at++ = static_cast<char>('0' + address.scale);
+    }
+    *at++ = ')';
+    return at;
   }
 
   void put_relative_address(const MachineInstruction& instruction) {
@@ -238,12 +260,11 @@ class FunctionPrinter {
     }
   }
 
-  static inline const Spellings spellings_;
   AssemblyText& text_;
   const MachineFunction& machine_;
   const Function& function_;
   size_t index_;
-  char* at_ = nullptr;
+  const Spellings& spellings_ = machine_.avx ? Spellings::get<true>() : Spellings::get<false>();
   uint32_t last_position_ = 0;
 };
 

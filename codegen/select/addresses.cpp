@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "codegen/select/selector.hpp"
+#include "ir/analysis/patterns.hpp"
 
 namespace lightir::x86 {
 
@@ -12,10 +13,6 @@ constexpr uint64_t fixed_alloca_budget = uint64_t{512} << 20;
 
 bool is_scale(uint64_t stride) { return stride <= 8 && is_power_of_two(stride); }
 
-bool is_address_of_access(const Operand& use) {
-  return use.user()->is_load() || (use.user()->is_store() && use.index() == 1);
-}
-
 /// Whether every user can take the pointer as part of an address, so that it needs no register of its own.
 bool is_only_addressed(const Value& pointer, unsigned depth) {
   unsigned budget = 16;
@@ -24,7 +21,7 @@ bool is_only_addressed(const Value& pointer, unsigned depth) {
     const auto* gep = use.user()->try_as<GetElementPtrInst>();
     bool is_constant_step = gep && depth > 0;
     if (is_constant_step) gep->split_offset([&](Value*, uint64_t) { is_constant_step = false; });
-    if (is_constant_step ? !is_only_addressed(*gep, depth - 1) : !is_address_of_access(use)) return false;
+    if (is_constant_step ? !is_only_addressed(*gep, depth - 1) : !is_access_through(use)) return false;
   }
   return true;
 }
@@ -43,7 +40,7 @@ bool stays_in_iteration(const AllocaInst& alloca) {
       const IntrinsicInfo::Effects effects = describe(user->intrinsic()).effects;
       if (user->is_gep()) {
         pending.push_back(user);
-      } else if (!is_address_of_access(use) && !is_borrowed && effects != IntrinsicInfo::marker &&
+      } else if (!is_access_through(use) && !is_borrowed && effects != IntrinsicInfo::marker &&
                  effects != IntrinsicInfo::copies) {
         return false;
       }

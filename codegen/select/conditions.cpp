@@ -1,5 +1,6 @@
 // Compares, and what uses the flags. A compare is repeated at each branch or select, so the flags live only briefly.
 #include "codegen/select/selector.hpp"
+#include "ir/analysis/patterns.hpp"
 
 namespace lightir::x86 {
 
@@ -13,10 +14,6 @@ Condition integer_condition(Predicate predicate) {
 
 bool takes_two_flags(const Instruction& compare) {
   return compare.predicate() == Predicate::f_oeq || compare.predicate() == Predicate::f_une;
-}
-
-bool is_integer(const Value* value, uint64_t bits) {
-  return value->is<ConstantInt>() && value->as<ConstantInt>()->bits() == bits;
 }
 
 /// The immediate of cmpss for a predicate that SSE has.

@@ -2,15 +2,11 @@
 #include <algorithm>
 
 #include "codegen/select/selector.hpp"
+#include "ir/analysis/patterns.hpp"
 
 namespace lightir::x86 {
 
 namespace {
-
-bool is_constant(const Value* value, int64_t number) {
-  const auto* constant = value->try_as<ConstantInt>();
-  return constant && constant->signed_value() == number;
-}
 
 Address times(Register reg, int64_t factor) {
   return {.scale = static_cast<uint8_t>(factor - 1), .base = reg, .index = reg};
@@ -31,7 +27,7 @@ void Selector::select_arithmetic(Instruction& instruction, Opcode family) {
     std::swap(left, right);
   }
   const std::optional<int32_t> immediate = as_immediate(right);
-  if (family == Opcode::sub && is_constant(left, 0)) {
+  if (family == Opcode::sub && is_integer(left, 0)) {
     emit(Opcode::neg, width, to, in_register(right));
   } else if (family == Opcode::bit_xor && immediate == -1) {
     emit(Opcode::bit_not, width, to, in_register(left));
@@ -104,12 +100,12 @@ bool Selector::select_and_specially(Instruction& instruction) {
     Value* other = instruction.get_operand(1 - side);
     const Instruction* inverted = foldable(instruction.get_operand(side), Op::xor_);
     const Instruction* decremented = foldable(instruction.get_operand(side), Op::add);
-    if (inverted && is_constant(inverted->get_operand(1), -1)) {
+    if (inverted && is_integer(inverted->get_operand(1), -1)) {
       const Register first = in_register(inverted->get_operand(0));
       emit({Opcode::andn, width, to, first}, source(other, width));
       return true;
     }
-    if (decremented && is_constant(decremented->get_operand(1), -1) && decremented->get_operand(0) == other) {
+    if (decremented && is_integer(decremented->get_operand(1), -1) && decremented->get_operand(0) == other) {
       emit(Opcode::blsr, width, to, in_register(other));
       return true;
     }
