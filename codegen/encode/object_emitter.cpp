@@ -7,6 +7,8 @@
 #include "codegen/encode/line_table.hpp"
 #include "codegen/encode/object_symbols.hpp"
 #include "codegen/encode/unwind_table.hpp"
+#include "ir/support/format.hpp"
+#include "ir/verify/limits.hpp"
 
 namespace lightir::x86 {
 
@@ -122,6 +124,11 @@ class ObjectEmitter : public Emitter {
     const uint64_t size = emitted_size(variable);
     if (is_common(variable)) return symbols.define_common(variable, size);
     const Section section = section_of(variable, context_.symbols);
+    if (section.kind != Section::zeros && size > limits::initialized_bytes) {
+      throw Error(formatted("this variable would take more than the limit of {} GiB in the file",
+                            limits::initialized_bytes >> 30),
+                  variable.location, "make it all zero, and fill it in when the program starts");
+    }
     symbols.define(variable, place_data(section, alignment_of(variable), *variable.get_init(), size, variable.location),
                    size);
   }

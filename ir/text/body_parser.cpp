@@ -34,12 +34,12 @@ void BodyParser::read(Function& function, bool name_numbers) {
                 "a function that is defined elsewhere is written with 'declare', and without braces");
   }
   Diagnostics errors;
-  while (location() < closing_brace) {
+  for (size_t failures = 0; location() < closing_brace;) {
     Name result;
     statement_ = location();
     if (errors.attempt([&] { read_statement(result); })) continue;
     has_errors_ = true;
-    if (errors.is_full()) break;
+    if (errors.is_full() || ++failures == limits::failures) break;
     if (!result.text.empty() && find_local(result).state != Local::defined) find_local(result).state = Local::broken;
     if (!errors.attempt([&] { skip_to_next_statement(statement_); })) break;
   }

@@ -26,12 +26,13 @@ std::string_view symbol_of(const Name& name) {
 
 void GlobalParser::read(const Outline& outline, const Scheduler& scheduler) {
   // Once reading has stopped short, what it left out would be called undefined.
-  const auto stop_if_full = [&] {
-    if (scope_.diagnostics.is_full()) scope_.diagnostics.throw_errors();
+  const auto stop_if_given_up = [&] {
+    if (has_given_up_) scope_.diagnostics.throw_errors();
   };
   read_types(outline.types);
-  stop_if_full();
+  stop_if_given_up();
   read_each(outline.attribute_groups, [&](const Entity& entity) { read_attribute_group(entity); });
+  stop_if_given_up();
   scope_.globals.reserve(outline.globals.size());
   scope_.bodies.resize(outline.globals.size());
   read_each(outline.globals, [&](const Entity& entity) {
@@ -46,7 +47,7 @@ void GlobalParser::read(const Outline& outline, const Scheduler& scheduler) {
       throw;
     }
   });
-  stop_if_full();
+  stop_if_given_up();
   find_block_addresses();
   read_remainders(scheduler);
   drop_special_globals();
@@ -73,7 +74,7 @@ void GlobalParser::read_types(const std::vector<Entity>& types) {
     named = {name, location()};
     names.emplace_back(name, entity.end);
   });
-  if (scope_.diagnostics.is_full()) return;
+  if (has_given_up_) return;
   read_each(names, [&](const auto& name_and_end) {
     NamedType& named = scope_.types[name_and_end.first];
     if (!named.type) define_named_type(named);

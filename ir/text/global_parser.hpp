@@ -5,6 +5,7 @@
 #include "ir/support/scheduler.hpp"
 #include "ir/text/outline.hpp"
 #include "ir/text/parser.hpp"
+#include "ir/verify/limits.hpp"
 
 namespace lightir::text {
 
@@ -37,9 +38,11 @@ class GlobalParser : Parser {
 
   template <typename Items, typename Read>
   void read_each(Items& items, Read read_one) {
+    size_t failures = 0;
     for (auto& item : items) {
       if (scope_.diagnostics.attempt([&] { read_one(item); })) continue;
-      if (scope_.diagnostics.is_full_before(location())) return;
+      has_given_up_ = scope_.diagnostics.is_full_before(location()) || ++failures == limits::failures;
+      if (has_given_up_) return;
     }
   }
 
@@ -65,6 +68,7 @@ class GlobalParser : Parser {
   void read_remainder(const Remainder& remainder);
 
   std::vector<Remainder> remainders_;
+  bool has_given_up_ = false;
 };
 
 }  // namespace lightir::text

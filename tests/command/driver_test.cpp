@@ -135,6 +135,11 @@ TEST_F(Driver, RefusesDeepNestingWithoutOverflowingItsStack) {
   }
 }
 
+TEST_F(Driver, RefusesAnObjectThatWouldFillTheDisk) {
+  scratch.write("huge.ll", "@x = global { i8, [9000000000 x i8] } { i8 1, [9000000000 x i8] zeroinitializer }");
+  expect_failure("-c huge.ll", 1, "more than the limit of 4 GiB");
+}
+
 TEST_F(Driver, AFailureLeavesTheEarlierOutput) {
   scratch.write("prog.s", "earlier");
   const Result full = run({"prlimit", "--fsize=20", "sh", "-c", "\"$0\" prog.ll 2>&1 | cut -c 15-33", lightc()},
