@@ -20,6 +20,7 @@ class AtomicAccess {
     if (type->is_aggregate() || bits < 8 || bits > 128 || !is_power_of_two(bits)) {
       ir.refuse("an atomic access of `" + type->print() + "`");
     }
+    if (bits == 128 && original.alignment() < 16) ir.refuse("an atomic access of 16 bytes that is not aligned to 16");
     integer_ = type->is_pointer_type() ? type : ir.integer_type(bits);
   }
 

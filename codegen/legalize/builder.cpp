@@ -74,6 +74,20 @@ Instruction* find_twin(const TargetInst& instruction, const BasicBlock* block) {
   return nullptr;
 }
 
+/// Moves all before `position` to a new block, which is returned. Unlike moving the rest, that stays linear when a
+/// block is split many times from the top.
+BasicBlock* split_off_head(Instruction* position) {
+  BasicBlock* rest = position->get_parent();
+  BasicBlock* head = BasicBlock::create(*rest->get_parent(), rest);
+  for (Operand& edge : rest->uses()) edge.set(head);
+  head->set_address_label(rest->address_label());
+  rest->set_address_label(0);
+  Instruction* branch = Inserter(head).branch(rest);
+  branch->copy_location(*position);
+  while (position->previous()) rest->get_instructions().first()->move_before(branch);
+  return head;
+}
+
 std::vector<Type*> types_of(ArrayView<Value*> values) {
   std::vector<Type*> types;
   for (Value* value : values) types.push_back(value->get_type());
@@ -324,11 +338,9 @@ void Builder::add_incoming(Value* phi, Value* value, BasicBlock* predecessor) {
 
 Values Builder::repeat(Values state, const std::function<Value*(Values&)>& body) {
   Instruction* const position = inserter_.position();
-  BasicBlock* const before = inserter_.block();
-  BasicBlock* const after = split_block(position);
+  BasicBlock* const before = split_off_head(position);
   Instruction* const back_edge = before->get_terminator();
-  back_edge->copy_location(*position);
-  BasicBlock* const header = split_block(back_edge);
+  split_block(back_edge);
 
   Values phis;
   inserter_.move_before(back_edge);
@@ -339,7 +351,7 @@ Values Builder::repeat(Values state, const std::function<Value*(Values&)>& body)
   Value* again = body(state);
   for (size_t i = 0; i < state.size(); ++i) add_incoming(phis[i], state[i], back_edge->get_parent());
   inserter_.move_before(back_edge);
-  inserter_.branch(again, header, after);
+  inserter_.branch(again, before->get_terminator()->successor(0), position->get_parent());
   back_edge->erase();
   inserter_.move_before(position);
   return state;

@@ -5,6 +5,7 @@
 
 #include "codegen/legalize/legality.hpp"
 #include "codegen/legalize/lowering.hpp"
+#include "codegen/legalize/rare_intrinsics.hpp"
 #include "codegen/legalize/vector/vectors.hpp"
 #include "ir/analysis/dominators.hpp"
 #include "ir/core/cfg.hpp"
@@ -88,7 +89,7 @@ Value* lower(Builder& ir, Instruction& instruction) {
   if (auto* call = instruction.try_as<CallInst>()) {
     const Intrinsic id = call->intrinsic();
     if (id == Intrinsic::none) return lower_call(ir, *call);
-    if (id == Intrinsic::unknown) return lower_x86_intrinsic(ir, *call);
+    if (id == Intrinsic::unknown) return lower_rare_intrinsic(ir, *call);
     return lower_intrinsic(ir, {id, call->get_type(), call->arguments(), call->flags()});
   }
   if (instruction.is_ret()) return lower_return(ir, instruction);

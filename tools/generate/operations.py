@@ -317,12 +317,14 @@ class Case:
         count = source.total_bits // lane.bits
         self.words.append(f"from {source}")
         value = self.function.without_nan(self.input(source))
-        if count > 32 and count & (count - 1) or count > 128:  # LLVM crashes on some of these.
+        if count > 16 and count & (count - 1) or count > 128:  # LLVM crashes on some of these.
             return value
         return self.function.cast("bitcast", value, Type(lane.scalar, count * (count > 1)))
 
     def reduction(self) -> Value:
         type = self.type(self.random.random() < 0.2, is_vector=True)
+        if self.random.random() < 0.3:
+            type = type.with_scalar("i1")
         name = self.choose("fadd fmul" if type.is_float else "add mul and or xor smin smax umin umax")
         start = [self.input(type.element)] if type.is_float else []
         return self.function.external(

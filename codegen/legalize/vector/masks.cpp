@@ -146,7 +146,10 @@ Value* gather_sign_bits(Builder& ir, Value* vector) {
   Value* result = Constant::zero(type);
   unsigned done = 0;
   for (Value* part : ir.parts(vector)) {
-    result = ir.bit_or(result, ir.shl(ir.resize(ir.machine(opcode, word, {part}), type), done));
+    Value* bits = ir.machine(opcode, word, {part});
+    // A full register leaves no stray bits, so they are the word of an odd integer as they stand.
+    const bool is_clean = lane_count(part) == type->bits() && type->bits() < 8;
+    result = ir.bit_or(result, ir.shl(is_clean ? ir.bundle(type, {bits}) : ir.resize(bits, type), done));
     done += lane_count(part);
   }
   return result;

@@ -21,15 +21,18 @@ Value* fold_halves(Builder& ir, Value* vector, const Combine& combine) {
 
 /// Every integer reduction of a mask is `and`, `or` or `xor`.
 Value* reduce_mask(Builder& ir, const IntrinsicCall& call) {
-  Value* bits = ir.bitcast(call[0], ir.integer_type(lane_count(call[0])));
-  switch (call.id) {
-    case Intrinsic::reduce_add:
-    case Intrinsic::reduce_xor: return ir.resize(ir.intrinsic(Intrinsic::ctpop, bits->get_type(), {bits}), call.type);
-    case Intrinsic::reduce_or:
-    case Intrinsic::reduce_umax:
-    case Intrinsic::reduce_smin: return ir.compare(Predicate::ne, bits, 0);
-    default: return ir.compare(Predicate::eq, bits, -1);
+  const Intrinsic id = call.id;
+  const bool is_xor = id == Intrinsic::reduce_add || id == Intrinsic::reduce_xor;
+  const bool is_or = id == Intrinsic::reduce_or || id == Intrinsic::reduce_umax || id == Intrinsic::reduce_smin;
+  Value* mask = call[0];
+  while (lane_count(mask) % 2 == 0 && ir.parts(mask_lanes(ir, mask)).size() > 1) {
+    const unsigned half = lane_count(mask) / 2;
+    Value* low = slice(ir, mask, 0, half);
+    mask = ir.binary(is_xor ? Op::xor_ : is_or ? Op::or_ : Op::and_, low, slice(ir, mask, half, half));
   }
+  Value* bits = ir.bitcast(mask, ir.integer_type(lane_count(mask)));
+  if (is_xor) return ir.resize(ir.intrinsic(Intrinsic::ctpop, bits->get_type(), {bits}), call.type);
+  return is_or ? ir.compare(Predicate::ne, bits, 0) : ir.compare(Predicate::eq, bits, -1);
 }
 
 Value* reduce(Builder& ir, const IntrinsicCall& call, const Combine& combine) {
