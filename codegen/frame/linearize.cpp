@@ -9,6 +9,7 @@ namespace {
 // Each copy of an interpreter's dispatch has a place of its own in the branch predictor, and saves a jump.
 constexpr uint32_t longest_dispatch_by_label = 20;
 constexpr uint32_t longest_dispatch_by_table = 8;
+constexpr uint32_t longest_test = 4;
 
 class Linearizer {
  public:
@@ -55,8 +56,10 @@ class Linearizer {
     const Edge* taken = &machine_.edges[block.edges.begin];
     const Edge* other = taken + 1;
     Condition condition = block.condition;
-    if (taken->target == next_ ||
-        (other->target != next_ && taken->frequency < other->frequency && !is_dispatch(other->target))) {
+    const auto goes_on = [&](const Edge* edge) {
+      return edge->target == next_ ? 2 : is_dispatch(edge->target) ? 1 : 0;
+    };
+    if (std::pair(goes_on(taken), other->frequency) > std::pair(goes_on(other), taken->frequency)) {
       std::swap(taken, other);
       condition = negated(condition);
     }
@@ -73,16 +76,29 @@ class Linearizer {
     const MachineBlock& block = machine_.blocks[target];
     const bool only_returns = block.instructions.size() == 1 && machine_.code(block)[0].opcode == Opcode::ret &&
                               frame_.epilogue_length() == 0;
-    if (is_dispatch(target) || (only_returns && level_ > 0)) return append_block(target);
+    if (is_dispatch(target) || (only_returns && level_ > 0) || is_worth_retesting(target)) return append_block(target);
     jump(Opcode::jump, target);
   }
 
-  bool is_dispatch(uint32_t index) const {
+  /// A short test in a loop is repeated in place of a jump to it, if the copy then falls through or dispatches.
+  bool is_worth_retesting(uint32_t index) const {
     const MachineBlock& block = machine_.blocks[index];
-    if (level_ < 2 || block.exit < MachineBlock::by_table || block.loop == no_block || frame_.is_built_by(index))
-      return false;
-    return block.instructions.size() <=
-               (block.exit == MachineBlock::by_label ? longest_dispatch_by_label : longest_dispatch_by_table) &&
+    if (block.exit != MachineBlock::branches || !can_copy(index, longest_test)) return false;
+    return std::ranges::any_of(block.edges.in(machine_.edges), [&](const Edge& edge) {
+      return edge.target == next_ || (is_dispatch(edge.target) && edge.frequency > block.frequency / 2);
+    });
+  }
+
+  bool is_dispatch(uint32_t index) const {
+    const MachineBlock::Exit exit = machine_.blocks[index].exit;
+    return exit >= MachineBlock::by_table &&
+           can_copy(index, exit == MachineBlock::by_label ? longest_dispatch_by_label : longest_dispatch_by_table);
+  }
+
+  bool can_copy(uint32_t index, uint32_t longest) const {
+    const MachineBlock& block = machine_.blocks[index];
+    return level_ >= 2 && block.loop != no_block && block.instructions.size() <= longest &&
+           !frame_.is_built_by(index) && !machine_.source->has(Attributes::optimize_size) &&
            std::ranges::none_of(machine_.code(block),
                                 [](const auto& each) { return each.info().has(OpcodeInfo::own_effects); });
   }

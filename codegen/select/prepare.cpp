@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "ir/analysis/patterns.hpp"
 #include "ir/core/cfg.hpp"
 #include "ir/core/inserter.hpp"
 
@@ -130,40 +131,44 @@ void duplicate_return(BasicBlock& block) {
   block.erase();
 }
 
-/// Moves `next = phi + step` down to its first use, so that the old value is dead by then and both share a register.
-void delay_increments(BasicBlock& latch, BasicBlock& header) {
-  Instruction* terminator = latch.get_terminator();
-  for (PhiInst& phi : header.phis()) {
-    if (phi.incoming_count() > 4) return;
-    auto* next = phi.value_for(&latch)->try_as<Instruction>();
-    if (!next || next->get_parent() != &latch || !(next->is_add() || next->is_gep()) || next->get_operand(0) != &phi ||
-        next->get_num_operand() != 2) {
-      continue;
-    }
-    const auto* step = next->get_operand(1)->try_as<Instruction>();
-    if (step && step->get_parent() == &latch) continue;
-    Instruction* position = next->next();
-    for (unsigned budget = 200; position != terminator && budget > 0; --budget) {
-      Instruction* following = position->next();
-      if (std::ranges::count(position->get_operands(), next)) {
-        const bool only_decides =
-            position->is_cmp() && position->has_one_use() && *position->users().begin() == terminator;
-        if (!only_decides || following == terminator) break;
-        position->move_before(terminator);
-      }
-      position = following;
-    }
-    next->move_before(position);
+/// Moves `next = old + step`, which a phi takes, down to its first use in its block. The old value may be dead by
+/// then, and both can share a register.
+void delay_step(Instruction* next) {
+  BasicBlock* block = next->get_parent();
+  if (!(next->is_add() || next->is_gep()) || next->get_num_operand() != 2 || next->get_operand(0)->has_one_use() ||
+      is_defined_in(next->get_operand(1), block)) {
+    return;
   }
+  Instruction* terminator = block->get_terminator();
+  Instruction* position = next->next();
+  for (unsigned budget = 200; position != terminator && budget > 0; --budget) {
+    Instruction* following = position->next();
+    if (std::ranges::count(position->get_operands(), next)) {
+      const bool only_decides =
+          position->is_cmp() && position->has_one_use() && *position->users().begin() == terminator;
+      if (!only_decides || following == terminator) break;
+      position->move_before(terminator);
+    }
+    position = following;
+  }
+  next->move_before(position);
 }
 
 void improve_for_machine(Function& function) {
   share_allocas(function);
+  std::vector<bool> is_delayed(function.value_count());
+  for (const BasicBlock& block : function.get_basic_blocks()) {
+    for (const PhiInst& phi : block.phis()) {
+      for (Value* input : phi.get_operands()) {
+        if (!input->is<Instruction>() || is_delayed[input->id()]) continue;
+        is_delayed[input->id()] = true;
+        delay_step(input->as<Instruction>());
+      }
+    }
+  }
   for (BasicBlock& block : function.get_basic_blocks()) {
     auto* branch = block.get_terminator()->try_as<BranchInst>();
-    if (!branch) continue;
-    for (BasicBlock* successor : block.successors()) delay_increments(block, *successor);
-    while (branch->is_cond_br() && split_junction(*branch)) {
+    while (branch && branch->is_cond_br() && split_junction(*branch)) {
     }
   }
   for (BasicBlock& block : function.get_basic_blocks().erasable()) {

@@ -100,16 +100,19 @@ void apply(const Row& row, Function& function, ModuleFacts& facts) {
     case allocates: function.attributes |= Attributes::result_no_alias; [[fallthrough]];
     case sets_errno: function.attributes |= Attributes::will_return; [[fallthrough]];
     case streams: facts.set_effects(function, {own, own}); break;
-    case exits: function.attributes |= Attributes::no_return | Attributes::cold; break;
+    case exits: function.attributes |= Attributes::no_return; break;
     case arbitrary: break;
   }
 }
 
-void apply_table(ArrayView<Row> rows, Program& program) {
+/// Where the functions may be someone else's, only a guess at frequency is taken, which cannot change a result.
+void apply_table(ArrayView<Row> rows, Program& program, bool is_certain) {
   for (const Row& row : rows) {
     GlobalValue* global = program.module.find_global(row.name);
     auto* function = global ? global->try_as<Function>() : nullptr;
-    if (function && function->is_declaration() && has_shape(*function, row.shape)) apply(row, *function, program.facts);
+    if (!function || !function->is_declaration() || !has_shape(*function, row.shape)) continue;
+    if (is_certain) apply(row, *function, program.facts);
+    if (row.behaviour == exits) function->attributes |= Attributes::cold;
   }
 }
 
@@ -119,8 +122,8 @@ void recognize_library(Program& program) {
   const bool is_freestanding = std::ranges::any_of(program.module.get_functions(), [](const Function& function) {
     return !function.is_declaration() && function.has(Attributes::no_builtin);
   });
-  if (!is_freestanding) apply_table(c_library, program);
-  if (program.options.links_runtime) apply_table(runtime, program);
+  apply_table(c_library, program, !is_freestanding);
+  apply_table(runtime, program, program.options.links_runtime);
 }
 
 }  // namespace lightir
