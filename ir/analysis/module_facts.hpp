@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "ir/core/module.hpp"
+#include "ir/analysis/value_facts.hpp"
 
 namespace lightir {
 
@@ -31,7 +31,7 @@ struct Effects {
 };
 
 /// The functions of the C library that some rule rewrites.
-enum class Library : uint8_t { none, memcpy, memmove, memset, memcmp, strlen, strcpy, strcmp, abs, fabs };
+enum class Library : uint8_t { none, memcpy, memmove, memset, memcmp, strlen, strcpy, strcmp, abs, fabs, sqrt };
 
 /// What the interprocedural passes have found, for the function passes to read. A new global has no facts.
 class ModuleFacts {
@@ -48,11 +48,17 @@ class ModuleFacts {
     effects_.resize(module.global_count(), Effects::unknown());
     variables_.resize(module.global_count());
     library_.resize(module.global_count());
+    results_.resize(module.global_count(), IntegerRange::full(64));
   }
   void set_effects(const Function& function, const Effects& effects) { effects_[function.id()] = effects; }
   void set_variable(const GlobalVariable& global, Variable facts) { variables_[global.id()] = facts; }
+  void set_result_range(const Function& function, IntegerRange range) { results_[function.id()] = range; }
   void set_library(const Function& function, Library which) { library_[function.id()] = which; }
 
+  /// Of a function that returns an integer. It may be wider than the type.
+  IntegerRange result_range(const Function& function) const {
+    return function.id() < results_.size() ? results_[function.id()] : IntegerRange::full(64);
+  }
   Library library(const Function& function) const {
     return function.id() < library_.size() ? library_[function.id()] : Library::none;
   }
@@ -68,11 +74,13 @@ class ModuleFacts {
   /// The bits of the variables that are captured, and of those that are captured or passed.
   uint64_t captured_globals = ~uint64_t{0};
   uint64_t exposed_globals = ~uint64_t{0};
+  bool calls_square_root = false;
 
  private:
   std::vector<Effects> effects_;
   std::vector<Variable> variables_;
   std::vector<Library> library_;
+  std::vector<IntegerRange> results_;
 };
 
 }  // namespace lightir

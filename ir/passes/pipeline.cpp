@@ -32,8 +32,8 @@ constexpr Pass before_loops[] = {
     Pass::remove_dead_code,
 };
 constexpr Pass finish[] = {
-    Pass::reassociate, Pass::form_tables, Pass::simplify_cfg, Pass::vectorize_straight_line, Pass::remove_dead_code,
-    Pass::merge_accesses, Pass::sink, Pass::mark_tail_calls,
+    Pass::reassociate, Pass::expand_square_roots, Pass::form_tables, Pass::simplify_cfg, Pass::vectorize_straight_line,
+    Pass::remove_dead_code, Pass::merge_accesses, Pass::sink, Pass::mark_tail_calls,
 };
 // clang-format on
 
@@ -85,6 +85,7 @@ class Optimizer {
     if (runner_.run({Pass::propagate_constants}, function, context)) runner_.run(simplification, function, context);
     runner_.run(before_loops, function, context);
     optimize_loops(runner_, function, context);
+    if (context.level() >= 3) runner_.run({Pass::expand_remainders}, function, context);
     runner_.run(finish, function, context);
     program_.collect_references(function);
   }
@@ -164,7 +165,7 @@ class Optimizer {
           runner_.run(simplification, function, context);
           inliner.measure_again(function);
         }
-        program_.collect_references(function);
+        if (!inliner.is_absorbed(function)) program_.collect_references(function);
       });
     });
   }

@@ -183,7 +183,7 @@ Value* combine_and(Instruction& instruction, Rewriter& rewriter) {
 Value* combine_or(Instruction& instruction, Rewriter& rewriter) {
   const ConstantInt* constant = as_integer(instruction.get_operand(1));
   if (!constant) {
-    for (Rule* rule : {combine_junction, find_rotation, apply_de_morgan, factor_bitwise}) {
+    for (Rule* rule : {combine_junction, combine_bytes, find_rotation, apply_de_morgan, factor_bitwise}) {
       if (Value* result = rule(instruction, rewriter)) return result;
     }
     return nullptr;

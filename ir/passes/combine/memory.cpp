@@ -57,11 +57,26 @@ std::optional<BaseAndOffset> as_constant_step(Value* address) {
 /// p + (q - p) => q, on addresses within one object
 Value* cancel_base(const GetElementPtrInst& address) {
   const Instruction* difference = as_op(address.get_operand(1), Op::sub);
-  if (!difference || address.source_type()->size() != 1) return nullptr;
+  if (!difference) return nullptr;
   Value* target = source_of(difference->get_operand(0), Op::ptrtoint);
   Value* base = address.get_operand(0);
   const bool cancels = target && source_of(difference->get_operand(1), Op::ptrtoint) == base;
   return cancels && underlying_object(target) == underlying_object(base) ? target : nullptr;
+}
+
+/// p[x >> a & C] => p + (x >> (a - k) & C << k), where a stride of 2^k would take a shift of its own
+Value* scale_field(const GetElementPtrInst& address, Rewriter& rewriter) {
+  const uint64_t stride = address.source_type()->size();
+  const Instruction* extension =
+      stride > largest_scale && is_power_of_two(stride) ? as_single_use(address.get_operand(1), Op::zext) : nullptr;
+  const WithConstant field = extension ? with_constant(extension->get_operand(0), Op::and_) : WithConstant{};
+  const WithConstant shift = field && field.has_one_use() ? with_constant(field.operand, Op::lshr) : WithConstant{};
+  if (!shift || !shift.has_one_use() || shift.bits < floor_log2(stride)) return nullptr;
+  const uint64_t mask = (field.bits & low_mask(width_of(shift.operand) - shift.bits)) * stride;
+  Value* bytes = rewriter.binary_with(
+      Op::and_, rewriter.binary_with(Op::lshr, shift.operand, shift.bits - floor_log2(stride)), mask);
+  return rewriter.element_address(address.get_operand(0), rewriter.cast(Op::zext, bytes, extension->get_type()), 1,
+                                  address.flags());
 }
 
 }  // namespace
@@ -100,7 +115,7 @@ Value* combine_address(Instruction& instruction, Rewriter& rewriter) {
   if (quotient && quotient.has(Instruction::exact) && stride == uint64_t{1} << quotient.bits) {
     return rewriter.element_address(base, quotient.operand, 1, address.flags());
   }
-  return cancel_base(address);
+  return stride == 1 ? cancel_base(address) : scale_field(address, rewriter);
 }
 
 Value* combine_load(Instruction& load, Rewriter& rewriter) {

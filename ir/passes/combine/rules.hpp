@@ -72,7 +72,7 @@ using Rule = Value*(Instruction& instruction, Rewriter& rewriter);
 
 // These take integers of at most 64 bits.
 Rule combine_add, combine_sub, combine_mul, combine_division;
-Rule combine_and, combine_or, combine_xor, combine_shift;
+Rule combine_and, combine_or, combine_xor, combine_shift, combine_bytes;
 Rule combine_trunc, combine_extension;
 
 // These take any type.

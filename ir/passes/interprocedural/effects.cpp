@@ -100,6 +100,21 @@ void infer_argument_flags(Function& function, bool is_recursive) {
   }
 }
 
+void infer_result(Function& function, ModuleFacts& facts) {
+  const IntegerRange unknown =
+      IntegerRange::full(function.get_return_type()->is_word_integer() ? function.get_return_type()->bits() : 64);
+  std::optional<IntegerRange> range;
+  for (const BasicBlock& block : function.get_basic_blocks().reversed()) {
+    const Instruction* ret = block.get_terminator();
+    if (!ret->is_ret()) continue;
+    const IntegerRange own = ret->get_num_operand() ? signed_range(ret->get_operand(0)) : unknown;
+    if (own.contains(unknown)) return;
+    range = range ? range->united_with(own) : own;
+  }
+  if (range) return facts.set_result_range(function, *range);
+  function.attributes |= Attributes::no_return;
+}
+
 void infer(Function& function, Program& program) {
   const auto& references = program.body(function).references;
   const bool is_recursive = std::ranges::find(references, &function, &Body::Reference::global) != references.end();
@@ -117,9 +132,7 @@ void infer(Function& function, Program& program) {
       (surely_returns(function) || (function.has(Attributes::must_progress) && effects.writes.is_empty()))) {
     function.attributes |= Attributes::will_return;
   }
-  const auto returns = [](const BasicBlock& block) { return block.get_terminator()->is_ret(); };
-  if (std::ranges::none_of(function.get_basic_blocks().reversed(), returns))
-    function.attributes |= Attributes::no_return;
+  infer_result(function, program.facts);
 }
 
 }  // namespace

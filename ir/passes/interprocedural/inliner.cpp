@@ -24,7 +24,7 @@ namespace {
 
 constexpr unsigned call_cost = 5;
 constexpr unsigned cold_threshold = 2, usual_threshold = 45, hinted_threshold = 65, loop_threshold = 75;
-constexpr unsigned popular_threshold = 20, popular_use_count = 8;  // Many copies cost more than they save.
+constexpr unsigned popular_threshold = 28, popular_use_count = 8;  // Many copies cost more than they save.
 constexpr unsigned eager_loop_threshold = 160;                     // At -O3.
 constexpr unsigned estimate_factor = 4;  // A callee beyond this many thresholds is not examined.
 constexpr unsigned absorbed_limit = 3000, caller_limit = 12000;
@@ -53,8 +53,12 @@ unsigned cost_of(const Instruction& instruction) {
     case Op::zext:
     case Op::sext: return !instruction.get_operand(0)->is<LoadInst>();
     case Op::call:
-      if (instruction.intrinsic() == Intrinsic::none || as_block_operation(instruction))
-        return call_cost + instruction.get_num_operand();
+      if (const BlockOperation operation = as_block_operation(instruction)) {
+        return operation.size && operation.size->bits() <= 64 ? 2 + operation.size->bits() / 16 : call_cost + 3;
+      }
+      // An error path is out of the way, and keeps no value from its register.
+      if (instruction.next()->opcode() == Op::unreachable) return 3;
+      if (instruction.intrinsic() == Intrinsic::none) return call_cost + instruction.get_num_operand();
       return !is_lifetime_marker(instruction);
     default: return 1;
   }
@@ -305,10 +309,15 @@ std::vector<std::vector<uint32_t>> Inliner::prerequisites() const {
 
 Change Inliner::inline_into(Function& caller, PassContext& context) { return CallerTurn(*this, caller, context).run(); }
 
+bool Inliner::is_absorbed(const Function& function) const {
+  const Summary& summary = summaries_[function.id()];
+  return summary.can_be_inlined && summary.only_call && is_absorbable(summary);
+}
+
 bool Inliner::size_matters(Function& function) {
   Summary& summary = summaries_[function.id()];
   summary.can_be_inlined = summary.has_caller && measure(function, summary);
-  if (!summary.can_be_inlined || (summary.only_call && is_absorbable(summary))) return false;
+  if (!summary.can_be_inlined || is_absorbed(function)) return false;
   return summary.size <= 2 * largest_threshold(program_.options.level);
 }
 

@@ -19,6 +19,8 @@ class Inliner {
   /// Whether some caller's decision may depend on how small the function becomes. If not, optimising it can wait.
   bool size_matters(Function& function);
   void measure_again(Function& function);
+  /// Whether its only caller is expected to take it in.
+  bool is_absorbed(const Function& function) const;
 
   /// What callers need to know of a function whose turn is over.
   struct Summary {

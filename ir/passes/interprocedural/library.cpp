@@ -41,7 +41,8 @@ constexpr Row c_library[] = {
     {"abs", "w:w", pure, Library::abs}, {"labs", "l:l", pure, Library::abs}, {"llabs", "l:l", pure, Library::abs},
     {"fabs", "d:d", pure, Library::fabs}, {"fabsf", "f:f", pure, Library::fabs},
     {"floor", "d:d", pure}, {"floorf", "f:f", pure}, {"ceil", "d:d", pure}, {"ceilf", "f:f", pure},
-    {"sqrt", "d:d", sets_errno}, {"sqrtf", "f:f", sets_errno}, {"pow", "d:dd", sets_errno},
+    {"sqrt", "d:d", sets_errno, Library::sqrt}, {"sqrtf", "f:f", sets_errno, Library::sqrt},
+    {"pow", "d:dd", sets_errno},
     {"powf", "f:ff", sets_errno}, {"exp", "d:d", sets_errno}, {"expf", "f:f", sets_errno}, {"log", "d:d", sets_errno},
     {"logf", "f:f", sets_errno}, {"sin", "d:d", sets_errno}, {"sinf", "f:f", sets_errno}, {"cos", "d:d", sets_errno},
     {"cosf", "f:f", sets_errno}, {"fmod", "d:dd", sets_errno}, {"ldexp", "d:dw", sets_errno},
@@ -89,6 +90,7 @@ void apply(const Row& row, Function& function, ModuleFacts& facts) {
       argument.set_flags(argument.flags() | Argument::no_capture | (letter == 'r' ? Argument::no_write : 0));
   }
   if (!function.has(Attributes::no_builtin)) facts.set_library(function, row.library);
+  facts.calls_square_root |= row.library == Library::sqrt;
   constexpr uint32_t local = Attributes::will_return | Attributes::argument_memory_only;
   // errno is ordinary memory to a module that asks for its address.
   const bool sees_errno = function.get_module()->find_global("__errno_location");

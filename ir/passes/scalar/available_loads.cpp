@@ -139,9 +139,11 @@ Value* AvailableLoads::search_straight(BasicBlock*& block, uint32_t end, const M
 }
 
 /// Whether all paths to the end of `start` hold the value. If so it adds where they get it to `definitions_`.
-bool AvailableLoads::search_paths(BasicBlock* start, const BasicBlock* join, MemoryAccess access) {
+bool AvailableLoads::search_paths(BasicBlock* start, Value* start_base, const BasicBlock* join,
+                                  const MemoryAccess& wanted) {
+  MemoryAccess access = wanted;
   ++search_;
-  pending_.assign({{start, access.address}});
+  pending_.assign({{start, start_base}});
   while (!pending_.empty()) {
     const auto [block, base] = pending_.back();
     pending_.pop_back();
@@ -158,7 +160,12 @@ bool AvailableLoads::search_paths(BasicBlock* start, const BasicBlock* join, Mem
       definitions_.emplace_back(block, finding.value);
       continue;
     }
-    if (finding.outcome == Outcome::clobbered || block == join || !block->has_uses()) return false;
+    if (finding.outcome == Outcome::clobbered || !block->has_uses()) return false;
+    if (block == join) {
+      // The path has come round a loop to where the value is wanted.
+      if (base != wanted.address) return false;
+      continue;
+    }
     for (BasicBlock* predecessor : block->predecessors()) {
       if (--budget_ < 0) return false;
       pending_.emplace_back(predecessor, translate(base, block, predecessor));
@@ -185,11 +192,10 @@ Value* AvailableLoads::search_predecessors(Instruction& load, BasicBlock* join, 
   failed_search_ = 0;
   BasicBlock* lacking = nullptr;
   for (BasicBlock* predecessor : join->predecessors()) {
-    MemoryAccess translated = access;
-    translated.address = translate(access.address, join, predecessor);
-    if (!translated.address) return nullptr;
+    Value* base = translate(access.address, join, predecessor);
+    if (!base) return nullptr;
     const size_t found = definitions_.size();
-    if (search_paths(predecessor, join, translated)) continue;
+    if (search_paths(predecessor, base, join, access)) continue;
     if (lacking || join != load.get_parent() || !can_load_earlier(load, predecessor)) return nullptr;
     definitions_.resize(found);
     failed_search_ = search_;

@@ -46,7 +46,7 @@ class AvailableLoads {
   Finding scan(uint32_t first, uint32_t end, const MemoryAccess& access);
   Finding examine_call(Instruction& call, const MemoryAccess& access);
   Value* search_straight(BasicBlock*& block, uint32_t end, const MemoryAccess& access);
-  bool search_paths(BasicBlock* start, const BasicBlock* join, MemoryAccess access);
+  bool search_paths(BasicBlock* start, Value* start_base, const BasicBlock* join, const MemoryAccess& wanted);
   Value* search_predecessors(Instruction& load, BasicBlock* join, const MemoryAccess& access);
   bool can_load_earlier(const Instruction& load, const BasicBlock* predecessor) const;
   Value* convert(Value* value, Instruction* position);

@@ -1,5 +1,7 @@
 // Removes branches round a little harmless work: the work is always done, and selects choose among the results.
 // Two tests of one value in a row become one test too.
+#include <algorithm>
+
 #include "ir/analysis/conditions.hpp"
 #include "ir/analysis/value_facts.hpp"
 #include "ir/core/cfg.hpp"
@@ -14,6 +16,8 @@ namespace {
 
 constexpr unsigned too_costly = 1000;
 constexpr unsigned cost_limit = 6;  // Of both arms and the selects.
+constexpr unsigned coin_toss_cost_limit = 14;
+constexpr unsigned division_cost = 7;  // By a constant.
 constexpr unsigned length_limit = 8;
 
 unsigned speculation_cost(const Instruction& instruction) {
@@ -24,9 +28,9 @@ unsigned speculation_cost(const Instruction& instruction) {
     case Op::inttoptr:
     case Op::freeze: return 0;
     case Op::sdiv:
-    case Op::srem: return is_power_of_two(integer_or_splat(instruction.get_operand(1))->bits()) ? 2 : too_costly;
+    case Op::srem: return is_power_of_two(integer_or_splat(instruction.get_operand(1))->bits()) ? 2 : division_cost;
     case Op::udiv:
-    case Op::urem:
+    case Op::urem: return division_cost;
     case Op::fdiv:
     case Op::frem: return too_costly;
     case Op::call:
@@ -37,10 +41,9 @@ unsigned speculation_cost(const Instruction& instruction) {
   }
 }
 
-/// The cost of running a block with one predecessor whether or not it is entered.
+/// The cost of running a block whether or not it is entered.
 unsigned speculation_cost(const BasicBlock& block) {
-  if (!block.has_one_use() || block.address_label() || block.get_instructions().size() > length_limit)
-    return too_costly;
+  if (block.address_label() || block.get_instructions().size() > length_limit) return too_costly;
   unsigned cost = 0;
   for (const Instruction& instruction : block.get_instructions()) {
     if (!instruction.isTerminator()) cost += speculation_cost(instruction);
@@ -56,6 +59,16 @@ unsigned select_cost(Value* condition, Value* if_true, Value* if_false) {
   return partner_of(as_op(condition, Op::fcmp), if_true) == if_false ? 1 : too_costly;
 }
 
+/// Whether it tests the lowest bit of anything but a counter or a field of flags, which no predictor can foresee.
+bool is_coin_toss(Value* condition) {
+  const Instruction* compare = as_op(condition, Op::icmp);
+  const WithConstant masked = compare ? with_constant(compare->get_operand(0), Op::and_) : WithConstant{};
+  if (!masked || (masked.bits & ~sign_bit(width_of(masked.operand))) != 1) return false;
+  const auto is_step = [&](Instruction* user) { return with_constant(user, Op::add).operand == masked.operand; };
+  return masked.operand->is_local() && !masked.operand->is<LoadInst>() &&
+         !(masked.operand->is<PhiInst>() && std::ranges::any_of(masked.operand->users(), is_step));
+}
+
 bool convert_to_selects(BasicBlock* block, std::vector<Value*>& made) {
   Instruction* branch = block->get_terminator();
   // Each side is an arm that leads to the join, or else the edge from the block itself.
@@ -66,15 +79,15 @@ bool convert_to_selects(BasicBlock* block, std::vector<Value*>& made) {
   if (!join || sides[0] == sides[1] || has_wide_phis(join)) return false;
   unsigned cost = 0;
   for (BasicBlock*& side : sides) {
-    if (side == block || (side != join && jump_target(side) != join)) return false;
+    if (side == block || (side != join && (jump_target(side) != join || !side->has_one_use()))) return false;
     if (side == join) side = block;
     if (side != block) cost += speculation_cost(*side);
   }
   Value* condition = branch->get_operand(0);
   for (const PhiInst& phi : join->phis()) {
-    if (cost <= cost_limit) cost += select_cost(condition, phi.value_for(sides[0]), phi.value_for(sides[1]));
+    if (cost < too_costly) cost += select_cost(condition, phi.value_for(sides[0]), phi.value_for(sides[1]));
   }
-  if (cost > cost_limit) return false;
+  if (cost > (cost < too_costly && is_coin_toss(condition) ? coin_toss_cost_limit : cost_limit)) return false;
 
   for (BasicBlock* side : sides) {
     if (side != block) move_body_before(side, branch);
@@ -109,6 +122,14 @@ bool can_unite(const Comparison& first, const Comparison& second) {
          tests_any_bit(second, right);
 }
 
+/// Whether a block that two tests lead to is an arm that can become selects once they are one.
+bool is_cheap_arm(const BasicBlock* arm, const BasicBlock* join) {
+  const Operand* second_edge = arm->first_use()->next_use();
+  return jump_target(arm) == join && !second_edge->next_use() && speculation_cost(*arm) <= 2 && has_phis(join) &&
+         !join->get_instructions().front().next()->is_phi() &&
+         join->get_instructions().front().get_type()->is_word_integer();
+}
+
 /// if (a) goto shared; if (b) goto shared; => if (a || b) goto shared;
 bool merge_tests(BasicBlock* block, unsigned side, std::vector<Value*>& made) {
   Instruction* first = block->get_terminator();
@@ -120,7 +141,10 @@ bool merge_tests(BasicBlock* block, unsigned side, std::vector<Value*>& made) {
   const bool second_is_true = second->successor(0) == shared;
   if (!second_is_true && second->successor(1) != shared) return false;
   Instruction *one = as_op(first->get_operand(0), Op::icmp), *two = as_op(second->get_operand(0), Op::icmp);
-  if (!one || !two || !can_unite(Comparison::of(*one, side == 0), Comparison::of(*two, second_is_true))) return false;
+  if (!one || !two) return false;
+  if (!can_unite(Comparison::of(*one, side == 0), Comparison::of(*two, second_is_true)) &&
+      !is_cheap_arm(shared, second->successor(second_is_true)))
+    return false;
   if (speculation_cost(*next) > 3 || has_wide_phis(shared) || !phis_agree(shared, block, next)) return false;
 
   Inserter inserter(second);
@@ -149,8 +173,13 @@ Change form_selects(Function& function, PassContext& context) {
   for (size_t index = order.size(); index-- > 0;) {
     BasicBlock* block = order[index];
     if (block->empty() || !is_conditional_branch(block->get_terminator())) continue;
-    changed |= (!is_biased(*block->get_terminator()) && convert_to_selects(block, made)) ||
-               merge_tests(block, 0, made) || merge_tests(block, 1, made);
+    const bool may_convert = !is_biased(*block->get_terminator());
+    if (may_convert && convert_to_selects(block, made)) {
+      changed = true;
+    } else if (merge_tests(block, 0, made) || merge_tests(block, 1, made)) {
+      changed = true;
+      if (may_convert) convert_to_selects(block, made);
+    }
   }
   if (!made.empty()) Rewriter(function, context.facts()).run_on(made);
   return control_flow_if(changed);

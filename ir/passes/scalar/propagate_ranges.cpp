@@ -4,9 +4,11 @@
 //
 // A loop's phi gets its range by induction: guess one from its first value, work out what comes back along the back
 // edges if the guess holds, and keep the guess if that lies within it.
+#include <algorithm>
+
 #include "ir/analysis/alias.hpp"
 #include "ir/analysis/conditions.hpp"
-#include "ir/analysis/value_facts.hpp"
+#include "ir/analysis/module_facts.hpp"
 #include "ir/core/inserter.hpp"
 #include "ir/passes/pass.hpp"
 
@@ -23,8 +25,11 @@ bool has_range(const Value* value) { return value->get_type()->is_word_integer()
 
 class RangePropagation {
  public:
-  RangePropagation(Function& function, const DominatorTree& dominators)
-      : dominators_(dominators), states_(function.value_count()) {}
+  RangePropagation(Function& function, PassContext& context, bool expands_remainders)
+      : dominators_(context.dominators()),
+        module_facts_(context.facts()),
+        expands_remainders_(expands_remainders),
+        states_(function.value_count()) {}
 
   bool run() {
     for (BasicBlock* block : dominators_.preorder()) {
@@ -212,6 +217,35 @@ class RangePropagation {
     changed_ = true;
   }
 
+  IntegerRange compute_range(const Instruction& instruction) {
+    if (const auto* phi = instruction.try_as<PhiInst>()) return phi_range(*phi);
+    const IntegerRange range = range_from_operands(instruction, [&](Value* operand) { return range_of(operand); });
+    const Function* callee = instruction.is_call() && !instruction.has(Instruction::must_tail)
+                                 ? instruction.as<CallInst>()->called_function()
+                                 : nullptr;
+    return callee ? range.narrowed_to(module_facts_.result_range(*callee)) : range;
+  }
+
+  /// x % m => x >= m ? x - m : x, where x is below 2 * m, and likewise above -2 * m
+  bool expand_remainder(Instruction& remainder, IntegerRange left, IntegerRange right) {
+    const bool is_signed = remainder.opcode() == Op::srem;
+    if (right.low <= 0 || left.high / 2 >= right.low || (is_signed ? left.low / 2 <= -right.low : left.low < 0))
+      return false;
+    Inserter inserter(&remainder);
+    Value *value = remainder.get_operand(0), *modulus = remainder.get_operand(1), *result = value;
+    if (left.high >= right.low) {
+      Value* lowered = inserter.binary(Op::sub, value, modulus);
+      result = inserter.select(inserter.compare(Predicate::sge, value, modulus), lowered, result);
+    }
+    if (left.low <= -right.low) {
+      Value* raised = inserter.binary(Op::add, value, modulus);
+      result = inserter.select(inserter.compare(Predicate::sle, value, inserter.negate(modulus)), raised, result);
+    }
+    if (result != value) set_range(result, range_of(&remainder));
+    replace(remainder, result);
+    return true;
+  }
+
   void visit(Instruction& instruction) {
     if (!instruction.is_phi()) substitute_constants(instruction);
     if (instruction.is_load() || instruction.is_store()) return note_access(instruction);
@@ -220,9 +254,7 @@ class RangePropagation {
       if (const auto result = decide(Comparison::of(instruction))) replace(instruction, boolean(&instruction, *result));
       return;
     }
-    const IntegerRange range =
-        instruction.is_phi() ? phi_range(*instruction.as<PhiInst>())
-                             : range_from_operands(instruction, [&](Value* operand) { return range_of(operand); });
+    const IntegerRange range = compute_range(instruction);
     if (range.low == range.high && !instruction.has_side_effects())
       return replace(instruction, ConstantInt::get(instruction.get_type(), range.low));
     set_range(&instruction, range);
@@ -257,8 +289,9 @@ class RangePropagation {
       changed_ = true;
       return;
     }
-    if (!left.is_non_negative() || (opcode != Op::ashr && !right.is_non_negative())) return;
     const bool is_remainder = opcode == Op::srem || opcode == Op::urem;
+    if (is_remainder && expands_remainders_ && expand_remainder(instruction, left, right)) return;
+    if (!left.is_non_negative() || (opcode != Op::ashr && !right.is_non_negative())) return;
     const bool is_low_mask = opcode == Op::and_ && right.low == right.high && is_power_of_two(right.low + uint64_t{1});
     // x % m => x and x & mask => x, where x is below
     if (is_remainder ? left.high < right.low : is_low_mask && left.high <= right.low)
@@ -269,6 +302,8 @@ class RangePropagation {
   }
 
   const DominatorTree& dominators_;
+  const ModuleFacts& module_facts_;
+  const bool expands_remainders_;
   std::vector<State> states_;
   std::vector<Fact> facts_;
   uint32_t position_ = 0, until_ = 0;  // The current block's subtree, in the preorder.
@@ -279,7 +314,20 @@ class RangePropagation {
 }  // namespace
 
 Change propagate_ranges(Function& function, PassContext& context) {
-  return instructions_if(RangePropagation(function, context.dominators()).run());
+  return instructions_if(RangePropagation(function, context, false).run());
+}
+
+// This comes late, as a remainder says more to the other passes than the selects that replace it.
+Change expand_remainders(Function& function, PassContext& context) {
+  const auto reduces_sum = [](const Instruction& instruction) {
+    return (instruction.opcode() == Op::srem || instruction.opcode() == Op::urem) &&
+           instruction.get_operand(0)->is<IBinaryInst>();
+  };
+  const auto has_one = [&](const BasicBlock& block) {
+    return std::ranges::any_of(block.get_instructions(), reduces_sum);
+  };
+  return instructions_if(std::ranges::any_of(function.get_basic_blocks(), has_one) &&
+                         RangePropagation(function, context, true).run());
 }
 
 }  // namespace lightir
