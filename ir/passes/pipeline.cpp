@@ -33,7 +33,7 @@ constexpr Pass before_loops[] = {
 };
 constexpr Pass finish[] = {
     Pass::reassociate, Pass::expand_square_roots, Pass::form_tables, Pass::simplify_cfg, Pass::vectorize_straight_line,
-    Pass::remove_dead_code, Pass::merge_accesses, Pass::sink, Pass::mark_tail_calls,
+    Pass::remove_dead_code, Pass::merge_stores, Pass::sink, Pass::mark_tail_calls,
 };
 // clang-format on
 

@@ -1,4 +1,4 @@
-; RUN: --passes=merge_accesses --emit=ir
+; RUN: -O2 --emit=ir
 
 ; CHECK-LABEL: @big_endian_load
 ; CHECK: load i16

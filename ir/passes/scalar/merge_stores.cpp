@@ -1,5 +1,5 @@
-// Narrow loads and stores of neighbouring bytes become one wide one, with a byte swap where the order is reversed.
-// This runs last, as the wide access has no alias tag and hides its parts from other passes.
+// Narrow stores of neighbouring bytes become one wide one, with a byte swap where the order is reversed.
+// This runs last, as the wide store has no alias tag and hides its parts from other passes.
 #include <absl/container/inlined_vector.h>
 
 #include <algorithm>
@@ -16,15 +16,14 @@ namespace lightir {
 namespace {
 
 constexpr unsigned most_pieces = 16;
-constexpr unsigned farthest_piece = 64;
 
-/// A load or store of the bits of a wider value that begin at `position`.
+/// A store of the bits of a wider value that begin at `position`.
 struct Piece {
   Instruction* access;
   BaseAndOffset address;
   unsigned bytes;
   unsigned position;
-  Value* whole = nullptr;  // Of a store; null for a constant.
+  Value* whole = nullptr;  // Null for a constant.
 };
 using Pieces = absl::InlinedVector<Piece, most_pieces>;
 
@@ -59,70 +58,6 @@ Order order_of(std::span<const Piece> pieces) {
   return is_little ? Order::little : is_big ? Order::big : Order::none;
 }
 
-void sort_by_offset(Pieces& pieces) {
-  std::ranges::sort(pieces, {}, [](const Piece& piece) { return piece.address.offset; });
-}
-
-Value* in_order(Inserter& inserter, Value* value, Order order) {
-  return order == Order::big ? inserter.call(Intrinsic::bswap, value->get_type(), {value}) : value;
-}
-
-/// Finds the loads that `value`, shifted left by `position`, is put together from. None may reach bit `limit`.
-bool gather_loads(Value* value, unsigned position, unsigned limit, const BasicBlock* block, Pieces& pieces,
-                  unsigned depth = 0) {
-  auto* instruction = value->try_as<Instruction>();
-  if (!instruction || instruction->get_parent() != block || depth > 2 * most_pieces || pieces.size() == most_pieces)
-    return false;
-  if (depth > 0 && !instruction->has_one_use()) return false;
-  limit = std::min(limit, position + width_of(value));
-  const auto gather = [&](unsigned operand, unsigned at) {
-    return gather_loads(instruction->get_operand(operand), at, limit, block, pieces, depth + 1);
-  };
-  if (const WithConstant shift = with_constant(value, Op::shl)) return gather(0, position + shift.bits);
-  if (instruction->is_zext()) return gather(0, position);
-  // The pieces must not overlap, so a sum has no carries.
-  if (instruction->opcode() == Op::or_ || instruction->is_add()) return gather(0, position) && gather(1, position);
-  if (!instruction->is_load() || !instruction->is_simple() || !is_whole_bytes(value->get_type()) ||
-      position + width_of(value) > limit)
-    return false;
-  pieces.push_back({instruction, strip_constant_offsets(instruction->get_operand(0)), width_of(value) / 8, position});
-  return true;
-}
-
-/// The last of the loads, if nothing between them writes memory.
-Instruction* last_undisturbed(const Pieces& pieces, Instruction& root) {
-  Instruction* last = nullptr;
-  size_t found = 0;
-  Instruction* at = &root;
-  for (unsigned steps = 0; at && steps < farthest_piece && !(last && at->has_side_effects());
-       ++steps, at = at->previous()) {
-    if (std::ranges::find(pieces, at, &Piece::access) == pieces.end()) continue;
-    if (!last) last = at;
-    if (++found == pieces.size()) return last;
-  }
-  return nullptr;
-}
-
-/// p[0] | p[1] << 8 | ...  ->  one load
-bool merge_loads(Instruction& root) {
-  Pieces pieces;
-  if (!root.get_type()->is_word_integer() || !gather_loads(&root, 0, width_of(&root), root.get_parent(), pieces))
-    return false;
-  sort_by_offset(pieces);
-  const Order order = are_adjacent(pieces) ? order_of(pieces) : Order::none;
-  Instruction* last = order == Order::none ? nullptr : last_undisturbed(pieces, root);
-  if (!last) return false;
-  Inserter inserter(last);
-  Value* address = inserter.offset_address(pieces[0].address.base, pieces[0].address.offset);
-  Value* wide =
-      inserter.load(inserter.module().get_int_type(8 * total_bytes(pieces)), address, pieces[0].access->alignment());
-  wide = inserter.resize(in_order(inserter, wide, order), root.get_type(), false);
-  root.replace_all_use_with(
-      inserter.binary_with(Op::shl, wide, std::min(pieces.front().position, pieces.back().position)));
-  erase_if_dead(&root);
-  return true;
-}
-
 Piece as_piece(Instruction& store) {
   Value* value = store.get_operand(0);
   Piece piece{&store, strip_constant_offsets(store.get_operand(1)),
@@ -151,14 +86,15 @@ Value* merged_value(Inserter& inserter, std::span<const Piece> pieces) {
   if (order == Order::none || !pieces[0].whole->get_type()->is_word_integer()) return nullptr;
   Value* moved =
       inserter.binary_with(Op::lshr, pieces[0].whole, std::min(pieces.front().position, pieces.back().position));
-  return in_order(inserter, inserter.resize(moved, type, false), order);
+  Value* bits = inserter.resize(moved, type, false);
+  return order == Order::big ? inserter.call(Intrinsic::bswap, type, {bits}) : bits;
 }
 
 /// Takes stores to distinct bytes of one base, with no other access among them, in the order of the block.
-bool merge_stores(Pieces& run) {
+bool merge_run(Pieces& run) {
   if (run.size() < 2) return false;
   Inserter inserter(run.back().access->next());
-  sort_by_offset(run);
+  std::ranges::sort(run, {}, [](const Piece& piece) { return piece.address.offset; });
   bool changed = false;
   for (std::span<const Piece> rest = run; rest.size() > 1;) {
     size_t count = std::min<size_t>(rest.size(), 8);
@@ -179,7 +115,7 @@ bool merge_stores(Pieces& run) {
   return changed;
 }
 
-bool merge_stores(BasicBlock& block) {
+bool merge_in_block(BasicBlock& block) {
   bool changed = false;
   Pieces run;
   for (Instruction& instruction : block.get_instructions()) {
@@ -192,7 +128,7 @@ bool merge_stores(BasicBlock& block) {
       return other.address.base == piece.address.base && distance >= other.bytes && 0 - distance >= piece.bytes;
     };
     if (!is_piece || run.size() == most_pieces || !std::ranges::all_of(run, is_apart)) {
-      changed |= merge_stores(run);
+      changed |= merge_run(run);
       run.clear();
     }
     if (is_piece) run.push_back(piece);
@@ -202,17 +138,9 @@ bool merge_stores(BasicBlock& block) {
 
 }  // namespace
 
-Change merge_accesses(Function& function, PassContext&) {
+Change merge_stores(Function& function, PassContext&) {
   bool changed = false;
-  for (BasicBlock& block : function.get_basic_blocks()) {
-    // Backward, to meet the widest sum first. Merging erases only what stands before `after`.
-    for (Instruction* after = block.get_terminator(); Instruction* root = after->previous();) {
-      const bool merged = (root->opcode() == Op::or_ || root->is_add()) && merge_loads(*root);
-      changed |= merged;
-      if (!merged) after = root;
-    }
-    changed |= merge_stores(block);
-  }
+  for (BasicBlock& block : function.get_basic_blocks()) changed |= merge_in_block(block);
   return instructions_if(changed);
 }
 
