@@ -26,7 +26,8 @@ struct Program {
 // For what lli cannot run, such as inline assembly and thread-local storage.
 Result expect_agrees_with_clang(const std::string& module_path, const std::string& input) {
   const Scratch scratch;
-  must_run({llvm_tool("clang"), "-w", module_path, runtime_archive(), "-lm", "-o", scratch.path("reference")});
+  must_run(Command{llvm_tool("clang"), "-w", module_path, runtime_archive(), "-lm", "-o", scratch.path("reference")} +
+           split_words(is_llvm_14() ? "-mllvm -opaque-pointers" : ""));
   Result reference = run({scratch.path("reference")}, {.input = input});
   expect_same_behaviour(module_path, reference, input);
   return reference;

@@ -38,6 +38,7 @@ Result expect_agrees_with_lli(const std::string& module_path, const std::string&
     return reference;
   }
   expect_same_behaviour(module_path, reference, input);
+  if (is_llvm_14()) return reference;
 
   const Scratch scratch;
   must_run({lightc(), "-O3", "--emit=ir", module_path, "-o", scratch.path("printed.ll")});

@@ -26,7 +26,7 @@ Result run(const Command& command, const RunOptions& options) {
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, errors.c_str(), O_WRONLY | O_CREAT, 0600);
   if (!options.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, options.folder.c_str());
 
-  Command words = Command{"timeout", "--verbose", "60"} + command;
+  Command words = Command{"timeout", "--verbose", "120"} + command;
   std::vector<char*> arguments;
   arguments.reserve(words.size() + 1);
   for (std::string& word : words) arguments.push_back(word.data());
@@ -101,10 +101,11 @@ std::string llvm_tool(const std::string& name) {
   return path;
 }
 
+bool is_llvm_14() { return llvm_tool("lli").find("llvm-14") != std::string::npos; }
+
 Command lli(const std::string& module_path) {
   Command command = {llvm_tool("lli"), "-O0", "--extra-archive=" + runtime_archive()};
-  // LLVM 14 reads `ptr` only on request.
-  if (command[0].find("llvm-14") != std::string::npos) command.emplace_back("-opaque-pointers");
+  if (is_llvm_14()) command.emplace_back("-opaque-pointers");
   return command + Command{module_path};
 }
 

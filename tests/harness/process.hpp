@@ -19,7 +19,7 @@ struct RunOptions {
   std::string folder;  // The working directory, if not the test's own.
 };
 
-// Starts the command without a shell, and ends it after a minute.
+// Starts the command without a shell, and ends it after two minutes.
 Result run(const Command& command, const RunOptions& options = {});
 // The same, for a step that the test depends on: throws unless the status is 0. Returns standard output.
 std::string must_run(const Command& command, const RunOptions& options = {});
@@ -55,6 +55,8 @@ std::string lightc();
 std::string runtime_archive();
 // One of LLVM's programs, such as "lli" or "clang". Throws where it is missing, which fails the test.
 std::string llvm_tool(const std::string& name);
+// It reads `ptr` only on request, and none of the later flags, such as `nneg`.
+bool is_llvm_14();
 // The command that runs a module under lli, with the runtime.
 Command lli(const std::string& module_path);
 

@@ -60,6 +60,7 @@ class Trial:
 
     def lli(self, module: Path, seconds: int = 5) -> Outcome:
         extra = [f"--extra-object={file}" for file in companions(module)]
+        extra += ["-opaque-pointers"] if "llvm-14" in self.llvm.parts else []
         return run(self.llvm / "lli", "-O0", f"--extra-archive={self.runtime}", *extra, module, seconds=seconds)
 
     def compile(self, module: Path, output: Path) -> Outcome:
@@ -193,7 +194,7 @@ def campaign(trials: list[Trial], options: argparse.Namespace) -> bool:
 
 
 def newest_llvm() -> Path:
-    found = [shutil.which(f"lli-{version}") for version in range(22, 14, -1)] + [shutil.which("lli")]
+    found = [shutil.which(f"lli-{version}") for version in range(22, 13, -1)] + [shutil.which("lli")]
     return Path(next(filter(None, found), "/usr/bin/lli")).resolve().parent
 
 
