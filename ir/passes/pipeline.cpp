@@ -65,9 +65,9 @@ class Optimizer {
       load(functions, load_body, [&](Function& function) { optimize_quickly(function); });
     } else {
       load(functions, load_body, [&](Function& function) { clean(function); });
-      study_module();
+      study_module(true);
       inline_calls(true);
-      study_module();
+      study_module(options_.level >= 3);
       runner_.run("localize_variables", localize_variables);
       for_each(program_.definitions(), [&](Function& function, PassContext& context) { complete(function, context); });
       refresh();
@@ -146,11 +146,11 @@ class Optimizer {
     program_.refresh();
   }
 
-  void study_module() {
+  void study_module(bool infers_effects) {
     refresh();
     runner_.run("propagate_arguments", propagate_arguments);
     refresh();
-    runner_.run("infer_effects", infer_effects);
+    if (infers_effects) runner_.run("infer_effects", infer_effects);
     runner_.run("analyze_variables", analyze_variables);
     runner_.run("infer_distinct_arguments", infer_distinct_arguments);
   }

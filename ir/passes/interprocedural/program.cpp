@@ -8,6 +8,8 @@ namespace lightir {
 
 namespace {
 
+constexpr size_t parallel_minimum = 32;
+
 bool may_name_global(const Value* value) { return value->kind() >= Value::Kind::constant_aggregate; }
 
 void add_nested_references(Value* constant, std::vector<Body::Reference>& references) {
@@ -125,6 +127,9 @@ void Program::refresh() {
   bodies_.resize(module.global_count());
   facts.grow(module);
   globals_.assign(module.global_count(), {});
+  std::erase_if(bottom_up_, [&](const Function* function) { return !body(*function).references_are_stale; });
+  if (bottom_up_.size() > parallel_minimum)
+    scheduler.run(bottom_up_.size(), [&](size_t index, unsigned) { collect_references(*bottom_up_[index]); });
   bottom_up_.clear();
   const auto add_root = [&](GlobalValue& global) {
     // Assembly may name anything.

@@ -54,8 +54,14 @@ class LoopStage {
       run({Pass::remove_dead_code, Pass::normalize_loops, Pass::hoist_invariants});
       if (run(shrinking)) run({Pass::combine, Pass::simplify_cfg, Pass::split_aggregates, Pass::normalize_loops});
     }
-    if (context_.level() < 3) run({Pass::unswitch_loops});
-    run(full_clean_up);
+    if (context_.level() >= 3 || run({Pass::unswitch_loops})) {
+      run(full_clean_up);
+      return;
+    }
+    // In a large function the loops are a small part, which is not worth another search of the whole.
+    constexpr uint32_t small_function = 600;
+    run(light_clean_up);
+    if (function_.value_count() <= small_function) run({Pass::number_values, Pass::combine});
   }
 
   /// Runs a pass, and if it changes something, brings the loops back into the state that the next one expects.
@@ -87,7 +93,8 @@ class LoopStage {
 }  // namespace
 
 void optimize_loops(PassRunner& runner, Function& function, PassContext& context) {
-  if (function.get_num_basic_blocks() > 1 && !context.loops().loops().empty()) LoopStage(runner, function, context).run();
+  if (function.get_num_basic_blocks() > 1 && !context.loops().loops().empty())
+    LoopStage(runner, function, context).run();
 }
 
 }  // namespace lightir

@@ -15,7 +15,7 @@ class AvailableLoads {
   AvailableLoads(Function& function, const DominatorTree& dominators, const ModuleFacts& facts);
 
   static bool is_tracked(const Instruction& instruction) {
-    return instruction.is_load() || instruction.may_write_memory();
+    return instruction.opcode() >= Op::load && (instruction.is_load() || instruction.may_write_memory());
   }
   /// A value to replace the load, or null. It may add phis, casts, and a load on one path. `known` is the value, where
   /// the caller has found one already.

@@ -52,7 +52,8 @@ class ValueNumbering {
         loads_(function, dominators_, context.facts()),
         first_new_(function.value_count()),
         table_(std::bit_ceil(size_t{function.value_count()} + 1)),
-        last_versions_(function.block_count()) {}
+        last_versions_(function.block_count()),
+        has_new_operand_(first_new_) {}
 
   bool run() {
     for (BasicBlock* block : dominators_.preorder()) {
@@ -77,15 +78,19 @@ class ValueNumbering {
   void visit(Instruction& instruction) {
     Value* same = nullptr;
     if (instruction.is_load() && instruction.is_simple()) {
-      same = loads_.visit_load(instruction, simplify_instruction(instruction));
-    } else if (instruction.may_write_memory()) {
+      same = loads_.visit_load(instruction,
+                               has_new_operand_[instruction.id()] ? simplify_instruction(instruction) : nullptr);
+    } else if (AvailableLoads::is_tracked(instruction)) {
       if (loads_.visit_writer(instruction)) return replaced_.push_back(&instruction);
       version_ = ++version_count_;
     } else if (!instruction.is_void() && !instruction.is_alloca() && instruction.get_num_operand() <= operand_limit) {
-      if (!replaced_.empty()) same = simplify_instruction(instruction);
+      if (has_new_operand_[instruction.id()]) same = simplify_instruction(instruction);
       if (!same) same = find_leader(instruction);
     }
     if (!same) return;
+    for (const Instruction* user : instruction.users()) {
+      if (user->id() < first_new_) has_new_operand_[user->id()] = true;
+    }
     instruction.replace_all_use_with(same);
     replaced_.push_back(&instruction);
   }
@@ -114,6 +119,7 @@ class ValueNumbering {
   const uint32_t first_new_;
   std::vector<Slot> table_;
   std::vector<uint32_t> last_versions_;
+  std::vector<uint8_t> has_new_operand_;
   uint32_t version_ = 0, version_count_ = 0;
   std::vector<Instruction*> replaced_;
 };

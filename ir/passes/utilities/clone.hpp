@@ -12,7 +12,7 @@ class ValueMap {
  public:
   void set(const Value* original, Value* copy) {
     std::vector<Value*>& table = tables_[original->is<BasicBlock>()];
-    if (original->id() >= table.size()) table.resize(2 * original->id() + 16);
+    if (original->id() >= table.size()) table.resize(2 * original->id() + 128);
     table[original->id()] = copy;
     used_.push_back(2 * original->id() + original->is<BasicBlock>());
   }
