@@ -11,6 +11,7 @@ cmake_path(GET lli_path PARENT_PATH llvm_folder)
 
 # The tests' own code is not worth optimising.
 add_compile_options(-O0)
+set(CMAKE_UNITY_BUILD ${LIGHTC_UNITY})
 
 file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.cpp)
 add_library(test_harness STATIC ${harness_sources})

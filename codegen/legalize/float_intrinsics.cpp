@@ -6,7 +6,6 @@
 namespace lightir::x86 {
 namespace {
 
-bool is_x87(Type* type) { return type->get_type_id() == Type::X86Fp80TyID; }
 bool is_sse(Type* type) { return type->scalar()->is_float_type() || type->scalar()->is_double_type(); }
 
 Value* magnitude(Builder& ir, Value* value) { return ir.intrinsic(Intrinsic::fabs, value->get_type(), {value}); }
@@ -213,7 +212,7 @@ Value* lower_sincos(Builder& ir, const IntrinsicCall& call) {
                    {ir.intrinsic(Intrinsic::sin, type, {call[0]}), ir.intrinsic(Intrinsic::cos, type, {call[0]})});
 }
 
-constexpr IntrinsicRule rules[] = {
+constexpr IntrinsicRule float_table[] = {
     {Intrinsic::fabs, lower_fabs},
     {Intrinsic::copysign, lower_copysign},
     {Intrinsic::canonicalize, lower_canonicalize},
@@ -266,6 +265,6 @@ constexpr IntrinsicRule rules[] = {
 
 }  // namespace
 
-ArrayView<IntrinsicRule> float_intrinsics() { return rules; }
+ArrayView<IntrinsicRule> float_intrinsics() { return float_table; }
 
 }  // namespace lightir::x86

@@ -9,7 +9,6 @@ namespace lightir::x86 {
 namespace {
 
 bool is_half(const Type* type) { return type->get_type_id() == Type::HalfTyID; }
-bool is_x87(const Type* type) { return type->get_type_id() == Type::X86Fp80TyID; }
 bool is_quad(const Type* type) { return type->get_type_id() == Type::Fp128TyID; }
 
 std::string libgcc_name(std::string_view operation, std::string_view first, std::string_view second = {},

@@ -80,7 +80,7 @@ Value* lower_saturating(Builder& ir, const IntrinsicCall& call) {
   return ir.select(overflows, ir.bit_xor(ir.sign_of(call[0]), bit_range(call.type, 0, width_of(result) - 1)), result);
 }
 
-constexpr IntrinsicRule rules[] = {
+constexpr IntrinsicRule integer_table[] = {
     {Intrinsic::abs, lower_abs},
     {Intrinsic::smin, lower_extremum<Predicate::slt>},
     {Intrinsic::smax, lower_extremum<Predicate::sgt>},
@@ -104,6 +104,6 @@ constexpr IntrinsicRule rules[] = {
 
 }  // namespace
 
-ArrayView<IntrinsicRule> integer_intrinsics() { return rules; }
+ArrayView<IntrinsicRule> integer_intrinsics() { return integer_table; }
 
 }  // namespace lightir::x86

@@ -88,8 +88,6 @@ Value* lower_natively(Builder& ir, const IntrinsicCall& call) {
   return nullptr;
 }
 
-Value* first_argument(Builder&, const IntrinsicCall& call) { return call[0]; }
-
 Value* lower_is_constant(Builder& ir, const IntrinsicCall& call) {
   return ConstantInt::get(call[0]->is<ConstantInt>() || call[0]->is<ConstantFP>(), &ir.module());
 }

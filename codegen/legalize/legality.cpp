@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
+#include "codegen/legalize/legalize.hpp"
+
 namespace lightir::x86 {
 namespace {
 
-bool is_x87(const Type* type) { return type->get_type_id() == Type::X86Fp80TyID; }
 bool is_sse_float(const Type* type) { return type->is_float_type() || type->is_double_type(); }
 bool lives_in_vector_register(const Type* type) {
   return type->is_vector_type() || (type->is_floating_point() && !is_x87(type));

@@ -30,6 +30,8 @@
 
 namespace lightir::x86 {
 
+inline bool is_x87(const Type* type) { return type->get_type_id() == Type::X86Fp80TyID; }
+
 struct LegalEntry {
   const Signature* signature;
   /// The Argument for each parameter of that signature. New ones have ids from Function::assign_id.

@@ -91,6 +91,8 @@ struct IntrinsicRule {
   Value* (*lower)(Builder& ir, const IntrinsicCall& call);
 };
 Value* lower_intrinsic(Builder& ir, const IntrinsicCall& call);
+/// The rule of an intrinsic that only passes its operand on.
+inline Value* first_argument(Builder&, const IntrinsicCall& call) { return call[0]; }
 /// The intrinsic on each lane of its vector arguments.
 Value* call_by_lanes(Builder& ir, const IntrinsicCall& call);
 /// The value of an argument that LLVM requires to be a constant.

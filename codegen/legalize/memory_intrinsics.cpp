@@ -137,7 +137,7 @@ Value* lower_frame_query(Builder& ir, const IntrinsicCall& call) {
   return call.id == Intrinsic::frameaddress ? frame : ir.load(call.type, ir.offset(frame, 8), 8);
 }
 
-constexpr IntrinsicRule rules[] = {
+constexpr IntrinsicRule memory_table[] = {
     {Intrinsic::memcpy, lower_copy},
     {Intrinsic::memcpy_inline, lower_copy},
     {Intrinsic::memmove, lower_copy},
@@ -156,7 +156,7 @@ Value* volatility(Builder& ir, uint16_t flags) {
 
 }  // namespace
 
-ArrayView<IntrinsicRule> memory_intrinsics() { return rules; }
+ArrayView<IntrinsicRule> memory_intrinsics() { return memory_table; }
 
 void copy_memory(Builder& ir, Value* destination, Value* source, uint64_t size, uint16_t flags) {
   ir.intrinsic(Intrinsic::memcpy, ir.module().get_void_type(),

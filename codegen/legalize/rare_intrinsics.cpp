@@ -120,8 +120,6 @@ Value* lower_with_carry(Builder& ir, const IntrinsicCall& call) {
   return ir.bundle(StructType::get(&ir.module(), {byte, type}), {carry, ir.resize(total, type)});
 }
 
-Value* first_argument(Builder&, const IntrinsicCall& call) { return call[0]; }
-
 struct Row {
   std::string_view name;  // Without `llvm.` and the type suffixes.
   unsigned fewest_arguments;

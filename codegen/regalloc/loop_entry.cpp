@@ -17,6 +17,8 @@ constexpr unsigned tallest_nest =
     6;  // Each level reads all those inside it, so the outer ones of a taller nest do not.
 constexpr int most_registers = 16;
 
+}  // namespace
+
 /// The frequency of the blocks that run out of registers, by how many the loop keeps.
 class Overflow {
  public:
@@ -28,8 +30,6 @@ class Overflow {
  private:
   std::array<float, most_registers + 1> frequency_{};
 };
-
-}  // namespace
 
 struct LinearScan::LoopCosts {
   std::array<Overflow, register_class_count> anywhere;

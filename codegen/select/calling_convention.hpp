@@ -1,15 +1,13 @@
 // Where the System V ABI puts the arguments and results of a legal signature.
 #pragma once
 
+#include "codegen/legalize/legalize.hpp"
 #include "codegen/machine/registers.hpp"
-#include "ir/core/type.hpp"
 
 namespace lightir::x86 {
 
 constexpr Register general_argument_registers[] = {rdi, rsi, rdx, rcx, r8, r9};
 constexpr unsigned vector_argument_registers = 8;
-
-inline bool is_x87(const Type* type) { return type->get_type_id() == Type::X86Fp80TyID; }
 
 inline RegisterClass class_for(const Type* type) {
   return type->is_integer_type() || type->is_pointer_type() ? RegisterClass::general : RegisterClass::vector;

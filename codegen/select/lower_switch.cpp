@@ -15,7 +15,7 @@ namespace {
 constexpr size_t fewest_table_cases = 4;
 constexpr uint64_t table_entries_per_case = 10;
 constexpr size_t most_bit_test_targets = 3;
-constexpr size_t longest_chain = 3;
+constexpr size_t most_clusters_in_a_row = 3;
 
 /// Consecutive values with one target.
 struct Case {
@@ -164,7 +164,7 @@ class SwitchLowering {
   }
 
   void search(std::span<const Cluster> clusters, Bounds bounds, double missing_weight) {
-    if (clusters.size() <= longest_chain) return chain(clusters, bounds, missing_weight);
+    if (clusters.size() <= most_clusters_in_a_row) return chain(clusters, bounds, missing_weight);
     const auto lower = clusters.first(clusters.size() / 2);
     const auto upper = clusters.subspan(lower.size());
     const int64_t pivot = upper.front().low();

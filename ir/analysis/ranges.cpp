@@ -9,7 +9,7 @@ namespace lightir {
 
 namespace {
 
-constexpr unsigned depth_limit = 4;
+constexpr unsigned range_depth_limit = 4;
 
 __extension__ using Wide = __int128;
 struct WideRange {
@@ -208,9 +208,9 @@ IntegerRange signed_range(Value* value, unsigned depth) {
   if (const ConstantInt* constant = as_integer(value)) return {constant->signed_value(), constant->signed_value()};
   if (!value->get_type()->is_word_integer()) return IntegerRange::full(64);
   const auto* instruction = value->try_as<Instruction>();
-  if (!instruction || depth >= depth_limit) return IntegerRange::full(width_of(value));
+  if (!instruction || depth >= range_depth_limit) return IntegerRange::full(width_of(value));
   if (const auto* phi = value->try_as<PhiInst>(); phi && phi->incoming_count() >= 1 && phi->incoming_count() <= 4) {
-    const unsigned next_depth = std::max(depth + 1, depth_limit - 1);
+    const unsigned next_depth = std::max(depth + 1, range_depth_limit - 1);
     IntegerRange range = signed_range(phi->incoming_value(0), next_depth);
     for (unsigned i = 1; i < phi->incoming_count(); ++i) {
       range = range.united_with(signed_range(phi->incoming_value(i), next_depth));

@@ -9,7 +9,7 @@ namespace lightir {
 
 namespace {
 
-constexpr unsigned depth_limit = 4;
+constexpr unsigned fact_depth_limit = 4;
 
 bool is_non_null(Value* pointer, unsigned depth) {
   if (const auto* address = pointer->try_as<ConstantAddress>()) return is_non_null(address->base(), depth);
@@ -37,7 +37,7 @@ bool cannot_trap(const Instruction& division) {
 
 bool is_non_zero(Value* value, unsigned depth) {
   if (const ConstantInt* constant = as_integer(value)) return constant->bits() != 0;
-  if (depth >= depth_limit) return false;
+  if (depth >= fact_depth_limit) return false;
   if (const Instruction* select = as_op(value, Op::select)) {
     return is_non_zero(select->get_operand(2), depth + 1) && is_non_zero(select->get_operand(1), depth + 1);
   }
@@ -50,7 +50,7 @@ bool is_well_defined(Value* value, unsigned depth) {
     return true;
   }
   const auto* instruction = value->try_as<Instruction>();
-  if (!instruction || depth >= depth_limit) return false;
+  if (!instruction || depth >= fact_depth_limit) return false;
   const Op opcode = instruction->opcode();
   if (opcode == Op::freeze || opcode == Op::alloca) return true;
   const bool is_total = (opcode >= Op::add && opcode <= Op::mul) || (opcode >= Op::and_ && opcode <= Op::sext) ||

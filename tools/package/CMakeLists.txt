@@ -9,7 +9,7 @@ install(FILES lightirConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/lightirConfigVersi
 # The public headers: C++17, with no third-party type.
 set(root ${PROJECT_SOURCE_DIR})
 install(DIRECTORY ${root}/ir/core ${root}/ir/course DESTINATION include/lightir/ir
-  PATTERN *.cpp EXCLUDE PATTERN interner.hpp EXCLUDE)
+  PATTERN *.cpp EXCLUDE PATTERN CMakeLists.txt EXCLUDE PATTERN interner.hpp EXCLUDE)
 foreach(header
     ir/support/arena ir/support/array_view ir/support/bits ir/support/error ir/support/scheduler
     ir/text/diagnostics ir/text/printer ir/text/source ir/verify/verify

@@ -10,7 +10,7 @@ namespace lightir {
 
 namespace {
 
-constexpr size_t max_accesses = 200;
+constexpr size_t max_promoted_accesses = 200;
 constexpr size_t max_variables = 12;
 
 struct Touch {
@@ -68,14 +68,14 @@ std::vector<LoopVariable> find_loop_variables(const Loop& loop, const DominatorT
     return instruction.is_store() && instruction.is_simple() && loop.is_invariant(instruction.get_operand(1)) &&
            !accessed_type(instruction)->is_aggregate();
   };
-  if (loop.blocks.size() > max_accesses || !any_instruction(loop, is_candidate)) return {};
+  if (loop.blocks.size() > max_promoted_accesses || !any_instruction(loop, is_candidate)) return {};
   std::vector<Touch> touches;
   visit_with_certainty(loop, dominators, [&](Instruction& instruction, bool is_certain) {
     if (instruction.may_read_memory() || instruction.may_write_memory() || !always_continues(instruction)) {
       touches.push_back({&instruction, is_certain});
     }
   });
-  if (touches.size() > max_accesses) return {};
+  if (touches.size() > max_promoted_accesses) return {};
 
   std::vector<LoopVariable> variables;
   std::vector<const Instruction*> claimed;

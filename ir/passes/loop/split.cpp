@@ -15,7 +15,7 @@ namespace lightir {
 
 namespace {
 
-constexpr unsigned max_size = 80;
+constexpr unsigned max_split_size = 80;
 constexpr double min_trips = 24;
 
 /// A comparison that holds in the iterations where `start + slope * t` is not negative.
@@ -177,7 +177,7 @@ Change split_loops(Function& function, PassContext& context) {
   LoopEditor editor(function, context.dominators());
   Change change = Change::none;
   for (const Loop* loop : hot_inner_loops(context)) {
-    if (has_calls(*loop) || copy_size(*loop, max_size) > max_size) continue;
+    if (has_calls(*loop) || copy_size(*loop, max_split_size) > max_split_size) continue;
     evolution.focus(*loop);
     const CountedExit* exit = only_counted_exit(*loop, evolution);
     if (!exit || exit->width > 32 || evolution.interval(evolution.count(*loop)).high < min_trips) continue;

@@ -19,8 +19,8 @@ namespace lightir {
 namespace {
 
 constexpr unsigned max_height = 4;
-constexpr unsigned max_size = 400;
-constexpr size_t max_clauses = 24;
+constexpr unsigned max_versioned_size = 400;
+constexpr size_t max_check_clauses = 24;
 
 /// A branch, and the successor that it takes when all is well.
 struct Check {
@@ -64,8 +64,8 @@ class NestVersioner {
     std::erase_if(checks_, [&](const Check& check) { return !require_passing(check); });
     const bool is_complete = all_flagged && checks_.size() == found;
     const bool gains = !checks_.empty() || !flagged_.empty();
-    if (gains && requirements_.clauses().size() <= max_clauses && (is_complete || (is_last_chance && loads_.empty())) &&
-        is_sound_) {
+    if (gains && requirements_.clauses().size() <= max_check_clauses &&
+        (is_complete || (is_last_chance && loads_.empty())) && is_sound_) {
       return true;
     }
     undo([](Value* value) { return value; });
@@ -233,7 +233,7 @@ Change version_checks(Function& function, PassContext& context) {
   Change change = Change::none;
   for (const Loop* loop : simple_loops(context.loops(), max_height)) {
     if ((versioned && versioned->contains(loop)) || is_rarely_run(*loop, context.dominators())) continue;
-    if (copy_size(*loop, max_size) > max_size) continue;
+    if (copy_size(*loop, max_versioned_size) > max_versioned_size) continue;
     evolution.focus(*loop);
     if (!evolution.counted_exit(*loop) && !only_exit(*loop)) continue;
     NestVersioner versioner(*loop, evolution, aliases);

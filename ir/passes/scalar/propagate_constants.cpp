@@ -13,7 +13,7 @@ namespace lightir {
 
 namespace {
 
-constexpr unsigned operand_limit = 64;
+constexpr unsigned folded_operand_limit = 64;
 
 class ConstantPropagation {
  public:
@@ -89,7 +89,7 @@ class ConstantPropagation {
   }
 
   Value* evaluate(Instruction& instruction) const {
-    if (instruction.get_num_operand() > operand_limit || instruction.has_side_effects()) return &instruction;
+    if (instruction.get_num_operand() > folded_operand_limit || instruction.has_side_effects()) return &instruction;
     if (auto* phi = instruction.try_as<PhiInst>()) return merge(*phi);
     absl::InlinedVector<Value*, 4> operands;
     bool knows_more = false;

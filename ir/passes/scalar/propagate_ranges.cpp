@@ -16,7 +16,7 @@ namespace lightir {
 
 namespace {
 
-constexpr uint32_t none = UINT32_MAX;
+constexpr uint32_t no_fact = UINT32_MAX;
 constexpr unsigned phi_entry_limit = 12;
 constexpr unsigned fact_limit = 8;
 constexpr int estimate_budget = 24;
@@ -43,7 +43,7 @@ class RangePropagation {
  private:
   struct State {
     IntegerRange range{};
-    uint32_t facts = none;            // A list in `facts_`.
+    uint32_t facts = no_fact;         // A list in `facts_`.
     uint32_t dereferenced_until = 0;  // A place in the preorder.
     bool has_range = false;
     uint8_t edges_seen = 0;  // Of a phi, before its turn.
@@ -196,7 +196,7 @@ class RangePropagation {
       if (position_ < known.dereferenced_until && is_null(question.right) && is_equality(question.predicate))
         return question.predicate == Predicate::ne;
       uint32_t at = known.facts;
-      for (unsigned count = 0; at != none && count < fact_limit; at = facts_[at].before.facts, ++count) {
+      for (unsigned count = 0; at != no_fact && count < fact_limit; at = facts_[at].before.facts, ++count) {
         if (const auto result = implied_result(facts_[at].comparison, question)) return result;
       }
     }

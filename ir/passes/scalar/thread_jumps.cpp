@@ -18,12 +18,12 @@ namespace lightir {
 namespace {
 
 constexpr unsigned size_limit = 7;
-constexpr unsigned length_limit = 32;
+constexpr unsigned threaded_length_limit = 32;
 constexpr unsigned depth_limit = 3;
 constexpr unsigned dominator_limit = 5;
 
 bool is_small(const BasicBlock& block) {
-  if (block.get_instructions().size() > length_limit) return false;
+  if (block.get_instructions().size() > threaded_length_limit) return false;
   unsigned size = 0;
   for (const Instruction& instruction : block.get_instructions()) {
     if (instruction.is_phi() || instruction.is_gep() || instruction.isTerminator() || is_lifetime_marker(instruction))
