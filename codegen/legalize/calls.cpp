@@ -124,7 +124,8 @@ class Convention {
     }
     if (!passings) return;
     passings->resize(types.size());
-    if (type->is_integer_type(128)) (*passings)[first].flags = Passing::pair;
+    // Not an i100, although it travels as an i128.
+    if (type->is_integer_type()) (*passings)[first].flags = type->bits() == 128 ? Passing::pair : 0;
   }
 
   Builder& ir_;
