@@ -5,53 +5,63 @@
 #include "runtime/libc.h"
 #include "runtime/lightc_runtime.h"
 
-// Text is built backwards from the end of a scratch array: each prepend function returns the new start.
-enum { scratch_size = 32 };
+// Text is built backwards from the middle of a scratch array: each prepend function returns the new start. The second
+// half lets the text be copied in one piece of fixed size.
+enum { longest_text = 32, scratch_size = 2 * longest_text };
 
-static void write_bytes(const char* begin, const char* end) {
+static inline void write_scratch(const char* begin, const char* end) {
   FILE* stream = &standard_output;
   const bool locked = lock(stream);
-  if (stream->_IO_write_end - stream->_IO_write_ptr >= end - begin) {
-    char* target = stream->_IO_write_ptr;
-    while (begin < end) *target++ = *begin++;
-    stream->_IO_write_ptr = target;
+  if (stream->_IO_write_end - stream->_IO_write_ptr >= longest_text) {
+    __builtin_memcpy(stream->_IO_write_ptr, begin, longest_text);
+    stream->_IO_write_ptr += end - begin;
   } else {
     for (; begin < end; begin++) __putc_unlocked_body(*begin, stream);
   }
   unlock(stream, locked);
 }
 
-static void write_byte(char byte) { write_bytes(&byte, &byte + 1); }
+static inline void write_byte(char byte) {
+  const bool locked = lock(&standard_output);
+  __putc_unlocked_body(byte, &standard_output);
+  unlock(&standard_output, locked);
+}
 
-static inline char* prepend_decimal(char* text, uint64_t value, int least_digits) {
-  do {
-    *--text = (char)('0' + value % 10);
-    value /= 10;
-  } while (--least_digits > 0 || value != 0);
-  return text;
+static inline char* prepend_two_digits(char* text, uint32_t value) {
+  static const char pairs[] =
+      "00010203040506070809101112131415161718192021222324252627282930313233343536373839404142434445464748495051525354"
+      "555657585960616263646566676869707172737475767778798081828384858687888990919293949596979899";
+  __builtin_memcpy(text - 2, &pairs[2 * value], 2);
+  return text - 2;
+}
+
+static inline char* prepend_decimal(char* text, uint32_t value) {
+  for (; value >= 100; value /= 100) text = prepend_two_digits(text, value % 100);
+  return prepend_two_digits(text, value) + (value < 10);
 }
 
 static void write_int(int value) {
   char scratch[scratch_size];
-  char* text = prepend_decimal(scratch + scratch_size, (uint64_t)(value < 0 ? -(int64_t)value : value), 1);
+  char* text = prepend_decimal(scratch + longest_text, value < 0 ? -(uint32_t)value : (uint32_t)value);
   if (value < 0) *--text = '-';
-  write_bytes(text, scratch + scratch_size);
+  write_scratch(text, scratch + longest_text);
 }
 
 // "%f". A float times a million is exact in a double, so rounding that to an integer rounds just as printf does.
 static void write_fixed(float value) {
   const double millionths = __builtin_fabs(value) * 1e6;
-  if (!(millionths < 0x1p52)) {
+  if (!(millionths < 4e15)) {
     libc_fprintf(&standard_output, 0, "%f", value);
     return;
   }
   const uint64_t rounded = (uint64_t)(millionths + 0x1p52 - 0x1p52);
   char scratch[scratch_size];
-  char* text = prepend_decimal(scratch + scratch_size, rounded % 1000000, 6);
-  *--text = '.';
-  text = prepend_decimal(text, rounded / 1000000, 1);
+  // A leading 1 keeps the fraction's zeros, and the point takes its place.
+  char* text = prepend_decimal(scratch + longest_text, (uint32_t)(1000000 + rounded % 1000000));
+  *text = '.';
+  text = prepend_decimal(text, (uint32_t)(rounded / 1000000));
   if (__builtin_signbit(value)) *--text = '-';
-  write_bytes(text, scratch + scratch_size);
+  write_scratch(text, scratch + longest_text);
 }
 
 static char* prepend_hexadecimal_fraction(char* text, uint32_t six_digits) {
@@ -74,7 +84,7 @@ static void write_hexadecimal(float value) {
   } wide = {.real = value};
   const int exponent = value == 0 ? 0 : (int)((wide.bits >> 52) & 0x7ff) - 1023;
   char scratch[scratch_size];
-  char* text = prepend_decimal(scratch + scratch_size, (uint64_t)(exponent < 0 ? -exponent : exponent), 1);
+  char* text = prepend_decimal(scratch + longest_text, (uint32_t)(exponent < 0 ? -exponent : exponent));
   *--text = exponent < 0 ? '-' : '+';
   *--text = 'p';
   text = prepend_hexadecimal_fraction(text, (wide.bits >> 28) & 0xffffff);
@@ -82,7 +92,7 @@ static void write_hexadecimal(float value) {
   *--text = 'x';
   *--text = '0';
   if (__builtin_signbit(value)) *--text = '-';
-  write_bytes(text, scratch + scratch_size);
+  write_scratch(text, scratch + longest_text);
 }
 
 OVERRIDABLE void output(int value) {
