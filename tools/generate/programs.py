@@ -1,4 +1,4 @@
-"""Random programs: functions of many variables, with loops, switches, irreducible flow, memory and calls.
+"""Random programs: functions of many variables, with loops, switches, irreducible flow, memory and recursion.
 
 Each operation is guarded so that it is defined, and each cycle counts down, so every program ends with one result.
 """
@@ -14,6 +14,7 @@ from memory import GLOBAL_SIZE, GLOBALS, Memory, define_buffers
 from wide_expressions import WideExpressions, wide_types
 
 MOST_STEPS = 20000  # Roughly, of the statements that one call may run.
+MOST_DEPTH = 3
 SUPPORT = f"""@format = private constant [6 x i8] c"%llx\\0A\\00"
 @checksum = internal global i64 0
 declare i32 @printf(ptr, ...)
@@ -51,6 +52,7 @@ class Signature:
     name: str
     result: Type
     parameters: list[tuple[Type, str]]  # With their attributes.
+    self_calls: int = 0  # If any, the first parameter counts down the depth.
     steps: int = 1
 
 
@@ -155,12 +157,14 @@ class Body:
         if affordable:
             self.write(self.random.choice(self.writable), self.call_to(self.random.choice(affordable)))
 
-    def call_to(self, callee: Signature) -> Value:
+    def call_to(self, callee: Signature, depth: Value | None = None) -> Value:
         self.steps += callee.steps * self.repeats
         arguments = []
         for type, attribute in callee.parameters:
             value = self.memory.pointer() if type == POINTER else self.expressions.operand(type, 0)
             arguments.append(f"{type} {attribute}{value.name}")
+        if callee.self_calls:
+            arguments[0] = str(depth or self.function.binary("and", self.expressions.operand(I32, 0), MOST_DEPTH))
         target = f"@{callee.name}"
         if self.random.random() < 0.1:
             self.function.module.add(f"{target}.address = global ptr {target}")
@@ -293,6 +297,21 @@ class Body:
                 self.homes[variable] = (value.type, self.function.alloca(value.type))
                 self.write(variable, value)
 
+    def finish(self, signature: Signature, result: Value) -> None:
+        """Returns the result, or recurses: in a tail call, or with something left to accumulate."""
+        function, depth = self.function, Value(I32, "%argument0")
+        if signature.self_calls:
+            function.branch(function.compare("sgt", depth, 0), "recurse", "base")
+            function.start("recurse")
+            total = self.random.choice([None, result])
+            for _ in range(signature.self_calls):
+                inner = self.call_to(signature, function.binary("sub", depth, 1))
+                operation = "fadd" if inner.type.is_float else self.random.choice(["add", "add", "mul", "xor", "sub"])
+                total = function.binary(operation, *self.random.sample([total, inner], 2)) if total else inner
+            function.do(f"ret {total}")
+            function.start("base")
+        function.do(f"ret {result}")
+
     def define(self, signature: Signature) -> None:
         random, function = self.random, self.function
         self.start([Value(type, f"%argument{index}") for index, (type, _) in enumerate(signature.parameters)])
@@ -307,9 +326,9 @@ class Body:
             function.call(VOID, "observe", digest)
         else:  # The function may be pure.
             self.write(0, digest)
-        function.do(f"ret {self.expressions.convert(self.read(0), signature.result)}")
+        self.finish(signature, self.expressions.convert(self.read(0), signature.result))
         self.flow.complete_phis()
-        signature.steps = self.steps + len(self.writable)
+        signature.steps = (self.steps + len(self.writable)) * (signature.self_calls + 1) ** MOST_DEPTH
         parameters = (f"{type} {attribute}%argument{i}" for i, (type, attribute) in enumerate(signature.parameters))
         linkage, inlining = random.choice(["", "internal "]), random.choice(["", " noinline"])
         function.finish(f"{linkage}{signature.result} @{signature.name}({', '.join(parameters)}){inlining}")
@@ -327,7 +346,8 @@ class Body:
 def random_signature(random: Random, name: str, types: list[Type]) -> Signature:
     chosen = random.choices([*types, POINTER], k=random.choice([0, 1, 2, 3, 5, 9, 20]))
     attributes = [random.choice(["", "signext ", "zeroext "]) if type in (I8, I16) else "" for type in chosen]
-    return Signature(name, random.choice(types), list(zip(chosen, attributes, strict=True)))
+    parameters, self_calls = list(zip(chosen, attributes, strict=True)), random.choice([0, 0, 0, 0, 1, 2])
+    return Signature(name, random.choice(types), [(I32, "")] * bool(self_calls) + parameters, self_calls)
 
 
 def write_program(random: Random, types: list[Type], kind: type[Expressions]) -> str:
