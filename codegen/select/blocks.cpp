@@ -22,7 +22,7 @@ void Selector::run(Function& function, const LegalEntry& entry, const SelectionO
   exposes_frame_.reset();
   register_save_area_.reset();
   fixed_alloca_bytes_ = 0;
-  machine_.needs_frame_pointer = function.has(Attributes::frame_pointer);
+  machine_.needs_frame_pointer = function.has(Attributes::frame_pointer) && !function.has(Attributes::naked);
 
   place_arguments();
   make_blocks();

@@ -65,8 +65,12 @@ class AssemblyStatement {
       effects.uses |= set_of(operand.reg);
     }
     for (const auto& [physical, from] : copies) selector_.copy_to(physical, from);
-    // It may push or call, so the red zone is not ours.
-    selector_.machine_.has_calls = selector_.machine_.has_calls || !effects.text.empty();
+    // It may push or call, so the red zone is not ours. A naked function has no frame but what its text builds.
+    if (selector_.function_->has(Attributes::naked)) {
+      effects.results &= caller_saved;
+    } else if (!effects.text.empty()) {
+      selector_.machine_.has_calls = true;
+    }
     selector_.emit_with_effects({Opcode::inline_assembly, 0}, std::move(effects));
     for (const bool flags : {false, true}) receive_results(flags);
   }

@@ -2,8 +2,6 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include <optional>
-
 #include "ir/analysis/patterns.hpp"
 #include "ir/core/cfg.hpp"
 #include "ir/core/inserter.hpp"
@@ -45,26 +43,6 @@ void claim_indirect_targets(Instruction* jump, absl::flat_hash_map<const BasicBl
   }
 }
 
-struct Junction {
-  Value* first;
-  Value* second;
-  bool is_and;
-};
-
-/// `and` or `or` of two conditions, also where it is written as a select.
-std::optional<Junction> as_junction(Value* value, const BasicBlock* block) {
-  const auto* instruction = value->try_as<Instruction>();
-  if (!instruction || instruction->get_parent() != block || !instruction->has_one_use()) return std::nullopt;
-  const OperandValues operands = instruction->get_operands();
-  if (instruction->opcode() == Op::and_ || instruction->opcode() == Op::or_) {
-    return Junction{operands[0], operands[1], instruction->opcode() == Op::and_};
-  }
-  if (instruction->opcode() != Op::select) return std::nullopt;
-  if (operands[2] == ConstantInt::get(false, value->get_module())) return Junction{operands[0], operands[1], true};
-  if (operands[1] == ConstantInt::get(true, value->get_module())) return Junction{operands[0], operands[2], false};
-  return std::nullopt;
-}
-
 /// Moves the instructions that only `user` needs, and that are free of memory, from `block` to just before it.
 void sink_operands(Instruction* user, const BasicBlock* block, unsigned depth) {
   for (Value* operand : user->get_operands()) {
@@ -79,21 +57,24 @@ void sink_operands(Instruction* user, const BasicBlock* block, unsigned depth) {
 /// br (a and b), T, F  ->  br a, (br b, T, F), F. Two fused compares and jumps cost less than computing the flags.
 bool split_junction(BranchInst& branch) {
   BasicBlock* block = branch.get_parent();
-  const std::optional<Junction> junction = as_junction(branch.get_condition(), block);
-  if (!junction || branch.successor(0) == branch.successor(1)) return false;
-  const unsigned onward = junction->is_and ? 0 : 1;
+  const Junction junction = as_junction(branch.get_condition());
+  if (!junction || !is_defined_in(branch.get_condition(), block) || !branch.get_condition()->has_one_use() ||
+      branch.successor(0) == branch.successor(1)) {
+    return false;
+  }
+  const unsigned onward = junction.is_and ? 0 : 1;
   BasicBlock* shared = branch.successor(1 - onward);
   constexpr unsigned most_phi_entries = 256;  // Their entries are searched.
   if (!shared->phis().empty() && (*shared->phis().begin()).incoming_count() > most_phi_entries) return false;
 
   BasicBlock* second = BasicBlock::create(*block->get_parent(), block->next());
   Instruction* second_branch = Inserter(second).insert(branch.clone(*block->get_parent()));
-  second_branch->set_operand(0, junction->second);
+  second_branch->set_operand(0, junction.second);
   rename_predecessor(branch.successor(onward), block, second);
   for (PhiInst& phi : shared->phis()) phi.add_phi_pair_operand(phi.value_for(block), second);
   branch.set_successor(onward, second);
   auto* combined = branch.get_condition()->as<Instruction>();
-  branch.set_operand(0, junction->first);
+  branch.set_operand(0, junction.first);
   combined->erase();
   sink_operands(second_branch, block, 6);
   return true;

@@ -57,7 +57,7 @@ class Optimizer {
 
   void run(const BodyLoader& load_body) {
     const std::vector<Function*> functions = program_.definitions();
-    prepare_module(functions);
+    prepare_module();
     if (!options_.passes.empty()) {
       load(functions, load_body, [](Function&) {});
       for (const std::string& name : options_.passes) run_named(name);
@@ -90,13 +90,8 @@ class Optimizer {
     program_.collect_references(function);
   }
 
-  void prepare_module(const std::vector<Function*>& functions) {
+  void prepare_module() {
     if (options_.level == 0 && options_.passes.empty()) return;
-    // Where all functions have `optnone`, it is only clang's default for -O0.
-    if (std::ranges::all_of(functions,
-                            [](const Function* function) { return function->has(Attributes::optimize_none); })) {
-      for (Function* function : functions) function->attributes &= ~(Attributes::optimize_none | Attributes::no_inline);
-    }
     recognize_library(program_);
     if (options_.whole_program && options_.level >= 2) internalize(program_);
     unsigned count = 0;
