@@ -73,6 +73,11 @@ class ConstantDivider {
   /// The dividend, moved so that rounding it down to a multiple of `power` rounds the original towards zero.
   Value* biased(uint64_t power) {
     if (power == 1) return dividend_;
+    if (power > 2 && power <= sign_bit(32) && !type_->is_vector_type()) {
+      // The sum and the test run side by side.
+      Value* moved = ir_.add(dividend_, power - 1);
+      return ir_.select(ir_.compare(Predicate::slt, dividend_, 0), moved, dividend_);
+    }
     Value* sign = power == 2 ? dividend_ : ir_.sign_of(dividend_);
     return ir_.add(dividend_, ir_.lshr(sign, width_ - floor_log2(power)));
   }

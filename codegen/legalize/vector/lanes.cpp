@@ -122,6 +122,15 @@ Value* to_lane(Builder& ir, Value* scalar) {
   return scalar->get_type()->is_pointer_type() ? ir.cast(Op::ptrtoint, scalar, ir.module().get_int64_type()) : scalar;
 }
 
+/// An integer that is loaded, as a load beside it of a float, which a broadcast can read from memory. Else the value.
+Value* reloaded_as_float(Builder& ir, Value* scalar) {
+  auto* load = scalar->try_as<LoadInst>();
+  const unsigned bits = scalar->get_type()->bits();
+  if (!load || !load->is_simple() || bits < 32 || scalar->get_type()->is_floating_point()) return scalar;
+  Type* real = bits == 32 ? ir.module().get_float_type() : ir.module().get_double_type();
+  return Inserter(load).load(real, load->get_lval(), load->alignment());
+}
+
 /// A vector's parts on the stack, for a lane that is chosen at run time.
 class SpilledVector {
  public:
@@ -246,6 +255,7 @@ Value* splat(Builder& ir, Type* type, Value* scalar) {
   }
   const Layout layout(ir, type);
   if (!layout.is_scalar()) {
+    if (ir.has(Features::avx2)) scalar = reloaded_as_float(ir, scalar);
     scalar = ir.retype(scalar_to_register(ir, scalar), layout.part);
     scalar = shuffle_registers(ir, layout.part, scalar, scalar, ShuffleMask(layout.lanes, 0));
   }

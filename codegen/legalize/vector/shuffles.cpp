@@ -81,6 +81,11 @@ Value* shuffle_vectors(Builder& ir, Value* first, Value* second, ArrayView<int32
     }
     return build_vector(ir, type, lanes);
   }
+  Instruction* insertion = ir.origin(first, Op::insertelement);
+  if (insertion && is_zero(insertion->get_operand(2)) &&
+      std::ranges::all_of(mask, [](int32_t lane) { return lane == 0; })) {
+    return splat(ir, type, insertion->get_operand(1));
+  }
   if (Value* result = take_strided(ir, type, first, second, mask)) return result;
 
   const Layout layout(ir, type);

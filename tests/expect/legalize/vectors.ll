@@ -47,3 +47,13 @@ define <8 x i32> @choose(<8 x i32> %a, <8 x i32> %b, <8 x i32> %c) {
 
 declare <8 x i32> @llvm.smax.v8i32(<8 x i32>, <8 x i32>)
 declare <8 x i32> @llvm.smin.v8i32(<8 x i32>, <8 x i32>)
+
+; AVX-LABEL: broadcast_integer:
+; AVX: vpbroadcastd (%rdi), %ymm0
+; AVX-NEXT: ret
+define <8 x i32> @broadcast_integer(ptr %in) {
+  %x = load i32, ptr %in
+  %first = insertelement <8 x i32> poison, i32 %x, i32 0
+  %all = shufflevector <8 x i32> %first, <8 x i32> poison, <8 x i32> zeroinitializer
+  ret <8 x i32> %all
+}
