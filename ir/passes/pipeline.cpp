@@ -24,7 +24,7 @@ constexpr Pass finish_quickly[] = {
     Pass::combine, Pass::simplify_cfg, Pass::remove_dead_code,
 };
 constexpr Pass simplification[] = {
-    Pass::split_aggregates, Pass::combine, Pass::simplify_cfg, Pass::split_aggregates,
+    Pass::split_aggregates, Pass::combine, Pass::simplify_cfg, Pass::split_aggregates, Pass::thread_jumps,
     Pass::number_values, Pass::propagate_ranges, Pass::remove_dead_stores, Pass::thread_jumps, Pass::combine,
     Pass::simplify_cfg, Pass::remove_tail_recursion, Pass::form_switches, Pass::merge_common, Pass::form_selects,
 };

@@ -136,6 +136,8 @@
 {"i1", "%a = icmp eq i8 %x, 65  %b = icmp eq i8 %x, 97  %r = or i1 %a, %b", "and eq"},
 {"i1", "%a = and i8 %x, 1  %b = icmp ne i8 %a, 0  %d = and i8 %x, 8  %e = icmp eq i8 %d, 0  "
        "%r = and i1 %b, %e", "and eq"},
+{"i1", "%a = sdiv i8 %x, 10  %r = icmp eq i8 %a, 0", "add ult"},
+{"i1", "%a = udiv i8 %x, 10  %r = icmp ne i8 %a, 3", "add ugt"},
 // Selects
 {"i8", "%a = select i1 %c, i8 4, i8 6  %r = mul i8 %a, 3", "select"},
 {"i1", "%a = select i1 %c, i8 %x, i8 0  %r = icmp ne i8 %a, 0", "ne select"},

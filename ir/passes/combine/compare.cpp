@@ -56,6 +56,20 @@ Value* compare_masked(Predicate predicate, const WithConstant& masked, uint64_t 
                                bound << shift.bits);
 }
 
+/// x / C == D => x lies in a range
+Value* compare_quotient(Predicate predicate, const WithConstant& quotient, const ConstantInt& bound,
+                        Rewriter& rewriter) {
+  const int64_t divisor = quotient.signed_value(), wanted = bound.signed_value();
+  if (divisor <= 0 || wanted < 0 || quotient.has(Instruction::exact)) return nullptr;
+  const unsigned width = width_of(&bound);
+  const auto past_end =
+      wanted < INT64_MAX ? exact_range(Op::mul, {wanted + 1, wanted + 1}, {divisor, divisor}, width) : std::nullopt;
+  if (!past_end) return nullptr;
+  const int64_t first = wanted == 0 && quotient.instruction->is_div() ? 1 - divisor : wanted * divisor;
+  const WrappedRange range{first & low_mask(width), static_cast<uint64_t>(past_end->low - 1) - first, width};
+  return build_membership_test({quotient.operand, predicate == Predicate::eq ? range : range.complement()}, rewriter);
+}
+
 Value* equate_with_constant(Predicate predicate, Instruction& left, ConstantInt& bound, Rewriter& rewriter) {
   const KnownBits bits = known_bits(&left, 2);
   // x == C => false, where a known bit differs
@@ -65,6 +79,9 @@ Value* equate_with_constant(Predicate predicate, Instruction& left, ConstantInt&
   const WithConstant operation = with_constant(&left, left.opcode());
   if (left.opcode() == Op::and_)
     return operation ? compare_masked(predicate, operation, bound.bits(), rewriter) : nullptr;
+  if (operation && (left.is_div() || left.opcode() == Op::udiv) && left.has_one_use()) {
+    if (Value* result = compare_quotient(predicate, operation, bound, rewriter)) return result;
+  }
   if (!left.has_one_use()) return nullptr;
   const bool with_zero = bound.bits() == 0;
   switch (left.opcode()) {

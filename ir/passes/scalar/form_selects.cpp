@@ -16,8 +16,7 @@ namespace {
 
 constexpr unsigned too_costly = 1000;
 constexpr unsigned cost_limit = 6;  // Of both arms and the selects.
-constexpr unsigned coin_toss_cost_limit = 14;
-constexpr unsigned division_cost = 7;  // By a constant.
+constexpr unsigned coin_toss_cost_limit = 12;
 constexpr unsigned length_limit = 8;
 
 unsigned speculation_cost(const Instruction& instruction) {
@@ -28,9 +27,9 @@ unsigned speculation_cost(const Instruction& instruction) {
     case Op::inttoptr:
     case Op::freeze: return 0;
     case Op::sdiv:
-    case Op::srem: return is_power_of_two(integer_or_splat(instruction.get_operand(1))->bits()) ? 2 : division_cost;
+    case Op::srem: return is_power_of_two(integer_or_splat(instruction.get_operand(1))->bits()) ? 2 : too_costly;
     case Op::udiv:
-    case Op::urem: return division_cost;
+    case Op::urem:
     case Op::fdiv:
     case Op::frem: return too_costly;
     case Op::call:
