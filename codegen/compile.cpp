@@ -28,11 +28,14 @@ class Worker {
     machine_.reset(function, features);
     const LegalEntry entry = stage("legalize", [&] { return legalize(function, features, options.level); });
     stage("prepare", [&] { prepare_for_selection(function, selection.symbols, options.level); });
+    if (options.observer) options.observer->prepared(function);
     stage("select", [&] { selector_.run(function, entry, selection); });
+    if (options.observer) options.observer->selected(machine_);
     stage("free bodies", [&] { function.release_body(); });
 
     const std::optional<MachineFunction> original = options.verify ? std::optional(machine_) : std::nullopt;
-    stage("linear scan", [&] { allocator_.run(allocatable_registers(machine_, options.few_registers)); });
+    stage("linear scan",
+          [&] { allocator_.run(allocatable_registers(machine_, options.few_registers), options.observer); });
     if (original) stage("check allocation", [&] { check_allocation(machine_, *original); });
     stage("frame and layout", [&] {
       run_peepholes(machine_);
@@ -40,6 +43,7 @@ class Worker {
       lay_out_blocks(machine_, frame, options.level);
       linearize(machine_, frame, options.level, spare_);
     });
+    if (options.observer) options.observer->finished(machine_, selection.symbols);
     return machine_;
   }
 

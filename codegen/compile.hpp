@@ -10,6 +10,9 @@
 namespace lightir {
 
 class PassTimes;
+namespace x86 {
+class CodegenObserver;
+}
 
 struct CodegenOptions {
   enum class Output : uint8_t { assembly, object };
@@ -24,6 +27,7 @@ struct CodegenOptions {
   /// Leaves the allocator very few registers, to test it.
   bool few_registers = false;
   PassTimes* times = nullptr;
+  x86::CodegenObserver* observer = nullptr;
 };
 
 /// Compiles a verified module with opaque pointers, and frees each body once it is emitted. The output is the

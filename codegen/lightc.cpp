@@ -60,7 +60,8 @@ Pieces emit(Module& module, Output output, const Options& options, const Schedul
                                .executable = options.executable,
                                .verify = options.verify_each,
                                .few_registers = options.few_registers,
-                               .times = options.times};
+                               .times = options.times,
+                               .observer = options.codegen_observer};
   Pieces pieces = generate_code(module, codegen, scheduler, load_body);
   if (output == Output::assembly || encodes) return pieces;
   const StageTimer timer(options.times, "as");

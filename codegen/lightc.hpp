@@ -18,6 +18,10 @@
 
 namespace lightir {
 
+namespace x86 {
+class CodegenObserver;
+}
+
 enum class Output : uint8_t { ir, assembly, object };
 
 /// The level, the features and one's own passes are among the OptimizeOptions.
@@ -40,6 +44,8 @@ struct Options : OptimizeOptions {
   bool verify_each = false;
   /// Leaves the allocator very few registers, to test it.
   bool few_registers = false;
+  /// For tools inside the project: see codegen/observer.hpp.
+  x86::CodegenObserver* codegen_observer = nullptr;
 };
 
 struct Compiled {

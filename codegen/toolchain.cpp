@@ -1,84 +1,27 @@
 #include "codegen/toolchain.hpp"
 
-#include <absl/strings/str_replace.h>
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-
 #include <algorithm>
-#include <cstring>
 #include <list>
 
-#include "ir/support/file.hpp"
+#include "codegen/process.hpp"
 #include "ir/support/format.hpp"
 
 namespace lightir {
 
 namespace {
 
-/// A file with no name in any folder, which tools reach through its descriptor.
-class MemoryFile {
- public:
-  explicit MemoryFile(std::string name, const Pieces& contents = {})
-      : name_(std::move(name)), descriptor_(memfd_create("lightc", MFD_CLOEXEC)) {
-    if (descriptor() < 0) throw_system_error("make a temporary file for", name_);
-    write_pieces(descriptor(), contents, name_);
-  }
-  const std::string& name() const { return name_; }
-  int descriptor() const { return descriptor_.get(); }
-  std::string path() const { return formatted("/proc/self/fd/{}", descriptor()); }
-  std::string contents() const {
-    lseek(descriptor(), 0, SEEK_SET);
-    return read_to_end(descriptor(), name_);
-  }
-
- private:
-  std::string name_;
-  Descriptor descriptor_;
-};
-
-std::vector<char*> argument_vector(const std::vector<std::string>& arguments) {
-  std::vector<char*> pointers;
-  pointers.reserve(arguments.size() + 1);
-  for (const std::string& argument : arguments) pointers.push_back(const_cast<char*>(argument.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
 struct ToolResult {
   bool succeeded;
-  std::string messages;  // With the names of the files in place of their paths.
+  std::string messages;
 };
 
 ToolResult run_tool(const std::vector<std::string>& command, const std::list<MemoryFile>& files, const char* package) {
-  const MemoryFile log("messages");
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  // Standard input belongs to the program that may run afterwards.
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&actions, log.descriptor(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, log.descriptor(), STDERR_FILENO);
-  for (const MemoryFile& file : files) posix_spawn_file_actions_adddup2(&actions, file.descriptor(), file.descriptor());
-  pid_t child = 0;
-  const int failure =
-      posix_spawnp(&child, command[0].c_str(), &actions, nullptr, argument_vector(command).data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (failure == ENOENT) {
-    throw Error(formatted("cannot run '{}', as it is not on the PATH", command[0]), no_location,
-                formatted("install it; on Debian and Ubuntu its package is {}", package));
-  }
-  if (failure) throw_system_error("run", command[0], failure);
-
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  std::vector<std::pair<std::string, std::string>> names;
-  for (const MemoryFile& file : files) names.emplace_back(file.path(), file.name());
-  std::string messages = absl::StrReplaceAll(log.contents(), names);
-  if (WIFSIGNALED(status)) messages += formatted("{} ended with signal {}", command[0], WTERMSIG(status));
+  const ProcessResult result =
+      run_process(command, files, "", formatted("install it; on Debian and Ubuntu its package is {}", package));
+  std::string messages = result.output + result.errors;
+  if (result.status > 1) messages += formatted("{} ended with status {}", command[0], result.status);
   messages.erase(messages.find_last_not_of('\n') + 1);
-  return {status == 0, messages};
+  return {result.status == 0, messages};
 }
 
 /// So that a tool takes no path for an option, or for a file of options.

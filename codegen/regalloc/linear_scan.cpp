@@ -24,7 +24,9 @@ RegisterSet allocatable_registers(const MachineFunction& machine, bool few) {
   return ~(machine.has_frame_pointer() ? set_of(rsp, rbp) : set_of(rsp));
 }
 
-void LinearScan::run(RegisterSet allocatable) {
+void LinearScan::run(RegisterSet allocatable, CodegenObserver* observer) {
+  std::vector<RegisterChange> changes;
+  changes_ = observer ? &changes : nullptr;
   allocatable_ = allocatable;
   paid_ = caller_saved;
   live_.build();
@@ -40,6 +42,8 @@ void LinearScan::run(RegisterSet allocatable) {
   loop_ = no_block;
   measure_blocks();
   for (uint32_t block = 0; block < machine_.blocks.size(); ++block) scan_block(block);
+  changes_ = nullptr;
+  if (observer) observer->allocated(live_, changes);
   release_all();
   resolve();
 }
@@ -269,6 +273,8 @@ void LinearScan::evict(Register reg) {
 
 void LinearScan::hold(Register variable, Register reg, bool is_clean) {
   Variable& state = variables_[variable];
+  if (changes_) [[unlikely]]
+    changes_->push_back({position_, variable, reg});
   holder_[reg] = variable;
   state.location = reg;
   if (!is_kept(variable)) state.last_location = reg;
@@ -278,6 +284,8 @@ void LinearScan::hold(Register variable, Register reg, bool is_clean) {
 }
 
 void LinearScan::release(Register reg) {
+  if (changes_) [[unlikely]]
+    changes_->push_back({position_, holder_[reg], no_register});
   variables_[holder_[reg]].location = no_register;
   occupied_ &= ~set_of(reg);
   clean_ &= ~set_of(reg);

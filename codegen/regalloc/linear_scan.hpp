@@ -18,6 +18,7 @@
 #include <array>
 #include <vector>
 
+#include "codegen/observer.hpp"
 #include "codegen/regalloc/intervals.hpp"
 #include "codegen/regalloc/parallel_moves.hpp"
 
@@ -30,7 +31,7 @@ class LinearScan {
  public:
   explicit LinearScan(MachineFunction& machine) : machine_(machine), live_(machine), moves_(machine) {}
   /// Afterwards, instructions name only physical registers, and a two-address one has its result in its first input.
-  void run(RegisterSet allocatable);
+  void run(RegisterSet allocatable, CodegenObserver* observer = nullptr);
 
  private:
   enum class Stores : uint8_t { where_proposed, at_definitions, at_dominator };
@@ -152,6 +153,7 @@ class LinearScan {
   MachineFunction& machine_;
   Intervals live_;
   ParallelMoves moves_;
+  std::vector<RegisterChange>* changes_ = nullptr;  // Only while an observer watches.
   RegisterSet allocatable_ = 0;
   RegisterSet paid_ = 0;  // Those that cost nothing more to use: caller-saved, or saved already.
 

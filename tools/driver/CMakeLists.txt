@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(lightc main.cpp command_line.cpp)
-target_link_libraries(lightc PRIVATE lightc_frontend lightir CLI11::CLI11)
+add_executable(lightc main.cpp check.cpp command_line.cpp)
+target_link_libraries(lightc PRIVATE lightc_explain lightc_frontend lightir CLI11::CLI11)
 set_source_files_properties(command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS LIGHTC_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -Os)
 add_dependencies(lightc lightc_runtime)

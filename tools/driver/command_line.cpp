@@ -49,13 +49,15 @@ void add_options(CLI::App& app, CommandLine& command) {
   add_setting(app, "-O", command.level,
               "0: nothing; 1: clean-up; 2: scalar optimiser (default); 3: loop nests and vectors", "LEVEL")
       ->check(one_of({"0", "1", "2", "3"}));
-  auto* emit = add_setting(app, "--emit,--filetype", command.emit, "asm (default), ir, obj or exe", "KIND")
-                   ->check(one_of({"asm", "ir", "obj", "exe"}));
+  auto* emit = add_setting(app, "--emit,--filetype", command.emit, "asm (default), ir, dot, obj or exe", "KIND")
+                   ->check(one_of({"asm", "ir", "dot", "obj", "exe"}));
   auto* assembly = app.add_flag_callback("-S", [&] { command.emit = "asm"; }, "The same as --emit=asm")->excludes(emit);
   auto* object =
       app.add_flag_callback("-c", [&] { command.emit = "obj"; }, "The same as --emit=obj")->excludes(emit, assembly);
   app.add_flag("--run", command.run, "Compile, link and run; what follows -- goes to the program")
       ->excludes(emit, assembly, object, "-o");
+  app.add_flag("--check", command.check, "Run it under lli and as compiled, and say whether they agree")
+      ->excludes(emit, assembly, object, "-o", "--run");
   add_setting(app, "--march,--mcpu", command.march,
               "x86-64 (default), x86-64-v2, -v3, -v4, or native (default with --run)", "CPU")
       ->check(one_of({"x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4", "native"}));
@@ -68,6 +70,9 @@ void add_options(CLI::App& app, CommandLine& command) {
   app.add_flag("--fno-integrated-as", command.external_assembler, "Make objects with GNU as");
   app.add_flag("--strict", command.strict, "Refuse what LLVM would refuse, where the default is a warning");
   app.add_flag("--remarks", command.remarks, "Say for each loop what was done, or what stood in the way");
+  add_setting(app, "--explain", command.explain, "Also write a page that shows what each stage did", "PAGE.html");
+  add_setting(app, "--explain-function", command.explain_function, "Narrow that page to one function", "NAME")
+      ->needs("--explain");
   app.add_flag("--print-runtime", command.print_runtime, "Print the path of the runtime archive");
   app.set_version_flag("--version", "lightc " LIGHTC_VERSION);
 }
@@ -112,8 +117,8 @@ std::optional<int> parse_command_line(std::vector<std::string> arguments, Comman
   } catch (const CLI::ParseError& error) {
     return usage_error(error.what());
   }
-  if (command.emit.empty() && !command.run) command.emit = "asm";
-  if (command.march.empty()) command.march = command.run ? "native" : "x86-64";
+  if (command.emit.empty() && !command.executes()) command.emit = "asm";
+  if (command.march.empty()) command.march = command.executes() ? "native" : "x86-64";
   return std::nullopt;
 }
 

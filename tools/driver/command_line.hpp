@@ -11,8 +11,11 @@ namespace lightc {
 struct CommandLine {
   std::vector<std::string> inputs;
   std::string output;
-  std::string emit;  // asm, ir, obj or exe; empty with `run`.
+  std::string emit;  // asm, ir, dot, obj or exe; empty where it runs the program.
   bool run = false;
+  bool check = false;
+  std::string explain;
+  std::string explain_function;
   std::vector<std::string> program_arguments;
   int level = 2;
   std::string march;
@@ -32,7 +35,8 @@ struct CommandLine {
   int64_t bisect = -1;
   std::string registers;
 
-  bool links() const { return run || emit == "exe"; }
+  bool executes() const { return run || check; }
+  bool links() const { return executes() || emit == "exe"; }
 };
 
 inline constexpr int usage_status = 2;

@@ -15,7 +15,10 @@
 #include "ir/support/file.hpp"
 #include "ir/support/format.hpp"
 #include "ir/support/pass_times.hpp"
+#include "tools/driver/check.hpp"
 #include "tools/driver/command_line.hpp"
+#include "tools/explain/flow_graph.hpp"
+#include "tools/explain/page.hpp"
 #include "tools/frontend/frontend.hpp"
 
 namespace lightc {
@@ -49,7 +52,7 @@ std::string output_path(const CommandLine& command) {
   const std::string stem = has_suffix ? input.substr(0, dot) : input;
   if (command.emit == "exe") return has_suffix ? stem : stem + ".out";
   if (command.emit == "ir") return stem + (input.ends_with(".ll") ? ".opt.ll" : ".ll");
-  return stem + (command.emit == "obj" ? ".o" : ".s");
+  return stem + (command.emit == "obj" ? ".o" : command.emit == "dot" ? ".dot" : ".s");
 }
 
 bool overwrites(const std::string& output, const std::string& input) {
@@ -75,7 +78,11 @@ std::string find_unknown_pass(const CommandLine& command) {
 /// What is wrong with a command line whose options are each right, or nothing.
 std::string find_mistake(const CommandLine& command) {
   if (command.inputs.empty()) return "no input file";
-  if (!command.run && !command.program_arguments.empty()) return "arguments after '--' need --run";
+  if (!command.executes() && !command.program_arguments.empty()) return "arguments after '--' need --run or --check";
+  const bool is_one_module = command.inputs.size() == 1 && !is_for_linker(command.inputs[0]);
+  if ((command.check || !command.explain.empty()) && !is_one_module) return "--check and --explain take one module";
+  if (command.check && !command.libraries.empty()) return "--check takes no libraries, as lli would lack them";
+  if (overwrites(command.explain, command.inputs[0])) return "the page would overwrite the input";
   if (!command.mtriple.empty() &&
       (!command.mtriple.starts_with("x86_64") || command.mtriple.find("linux") == std::string::npos ||
        command.mtriple.ends_with("x32"))) {
@@ -87,7 +94,7 @@ std::string find_mistake(const CommandLine& command) {
     if (is_for_linker(command.inputs[0]))
       return formatted("'{}' is no module; it can only be linked, with --emit=exe or --run", command.inputs[0]);
   }
-  if (command.run) return find_unknown_pass(command);
+  if (command.executes()) return find_unknown_pass(command);
   const std::string output = output_path(command);
   for (const std::string& input : command.inputs) {
     if (overwrites(output, input)) return formatted("the output '{}' would overwrite an input", output);
@@ -146,6 +153,16 @@ Compiled compile_source(const std::shared_ptr<const Source>& source, Output outp
   return compile(std::move(module), output, options);
 }
 
+/// The whole of an input in memory, for a second look at it. `options` are fitted to it, and kept from printing again.
+std::unique_ptr<Module> load_quietly(const std::shared_ptr<const Source>& source, Options& options) {
+  options.log = [](std::string_view) {};
+  options.times = nullptr;
+  const std::optional<frontend::Language> language = frontend::language_of(source->name());
+  if (!language) return parse(source, options);
+  options.whole_program = true;
+  return frontend::translate(source->name(), source->text(), *language);
+}
+
 /// Thrown once the messages that explain a failure have been printed.
 struct Reported {};
 
@@ -180,12 +197,14 @@ class Driver {
 
   void run() {
     if (!command_.links()) {
-      const Output output = command_.emit == "ir"    ? Output::ir
+      const Output output = command_.emit == "asm"   ? Output::assembly
                             : command_.emit == "obj" ? Output::object
-                                                     : Output::assembly;
-      return write(compile_input(command_.inputs[0], output).pieces);
+                                                     : Output::ir;
+      const Compiled& compiled = compile_input(command_.inputs[0], output);
+      return command_.emit == "dot" ? write({flow_graph(compiled)}) : write(compiled.pieces);
     }
     std::string program = link();
+    if (command_.check) return check(std::move(program));
     if (!command_.run) return write(Pieces(1, std::move(program)));
     print_times();
     std::vector<std::string> arguments = command_.program_arguments;
@@ -215,6 +234,7 @@ class Driver {
     };
     try {
       unit.compiled = compile_source(unit.source, output, options);
+      if (!command_.explain.empty()) write_page(unit.source);
     } catch (const Error& error) {
       print_warnings();
       reporter.print_all(error);
@@ -226,6 +246,33 @@ class Driver {
                      Severity::remark);
     }
     return unit.compiled;
+  }
+
+  /// From a compilation of its own, as watching one changes its names and debug positions.
+  void write_page(const std::shared_ptr<const Source>& source) const {
+    Options options = options_;
+    std::unique_ptr<Module> module = load_quietly(source, options);
+    write_file(command_.explain, {explain::explain_compilation(std::move(module), options, command_.explain_function)});
+  }
+
+  std::string flow_graph(const Compiled& compiled) const {
+    Options options = options_;
+    return explain::flow_graph_as_dot(compiled.module ? *compiled.module
+                                                      : *load_quietly(units_.front().source, options));
+  }
+
+  void check(std::string program) const {
+    const Unit& unit = units_.front();
+    Options options = options_;
+    const bool is_ir = !frontend::language_of(unit.source->name());
+    const GlobalValue* main = unit.compiled.module->find_global("main");
+    const bool has_status =
+        !main || !main->is<Function>() || main->as<Function>()->get_return_type()->is_integer_type();
+    if (!check_against_lli({unit.source->name(),
+                            is_ir ? std::string(unit.source->text()) : load_quietly(unit.source, options)->print(),
+                            std::move(program), runtime_path(), command_.program_arguments, has_status})) {
+      throw Reported();
+    }
   }
 
   std::string link() {
