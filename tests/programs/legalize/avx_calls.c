@@ -14,8 +14,9 @@ int main(void) {
     const Ints a = input(Ints, 0), b = input(Ints, 1);
     const __m256 x = _mm256_cvtepi32_ps((__m256i)a);
     SHOW(mix(a, 2.5, b))
-    SHOW(mix(a, 1, (Ints){1, 2, 3, 4, 5, 6, 7, 8})) SHOW(_mm256_hadd_ps(x, x * x)) SHOW(_mm256_movemask_ps(x))
-        SHOW(_mm256_cvtpd_ps(_mm256_cvtepi32_pd(input(__m128i, 2))))
-            SHOW(_mm256_maskload_ps((const float*)&x, (__m256i)b))
+    SHOW(mix(a, 1, (Ints){1, 2, 3, 4, 5, 6, 7, 8}))
+    SHOW(_mm256_hadd_ps(x, x * x))
+    SHOW(_mm256_movemask_ps(x))
+    SHOW(_mm256_cvtpd_ps(_mm256_cvtepi32_pd(input(__m128i, 2)))) SHOW(_mm256_maskload_ps((const float*)&x, (__m256i)b))
   }
 }

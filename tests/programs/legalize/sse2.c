@@ -9,11 +9,13 @@ int main(void) {
     const __m128 x = _mm_cvtepi32_ps(a) / 1000, y = _mm_cvtepi32_ps(_mm_srai_epi32(b, 20));
     const __m128d p = _mm_cvtps_pd(x), q = _mm_cvtepi32_pd(b);
     SHOW(_mm_madd_epi16(a, b))
-    SHOW(_mm_mulhi_epi16(a, b)) SHOW(_mm_mulhi_epu16(a, b)) SHOW(_mm_mul_epu32(a, b)) SHOW(_mm_avg_epu8(a, b))
-        SHOW(_mm_avg_epu16(a, b)) SHOW(_mm_sad_epu8(a, b)) SHOW(_mm_adds_epi8(a, b)) SHOW(_mm_subs_epu16(a, b))
-            SHOW(_mm_packs_epi16(a, b)) SHOW(_mm_packs_epi32(a, b)) SHOW(_mm_packus_epi16(a, b))
-                SHOW(_mm_sll_epi16(a, small)) SHOW(_mm_srl_epi32(a, small)) SHOW(_mm_sra_epi32(a, small)) SHOW(
-                    _mm_sll_epi64(a, small)) SHOW(_mm_slli_epi32(a, round_number * 3)) SHOW(_mm_srai_epi16(a, 300))
+    SHOW(_mm_mulhi_epi16(a, b))
+    SHOW(_mm_mulhi_epu16(a, b))
+    SHOW(_mm_mul_epu32(a, b))
+    SHOW(_mm_avg_epu8(a, b)) SHOW(_mm_avg_epu16(a, b)) SHOW(_mm_sad_epu8(a, b)) SHOW(_mm_adds_epi8(a, b))
+        SHOW(_mm_subs_epu16(a, b)) SHOW(_mm_packs_epi16(a, b)) SHOW(_mm_packs_epi32(a, b)) SHOW(_mm_packus_epi16(a, b))
+            SHOW(_mm_sll_epi16(a, small)) SHOW(_mm_srl_epi32(a, small)) SHOW(_mm_sra_epi32(a, small))
+                SHOW(_mm_sll_epi64(a, small)) SHOW(_mm_slli_epi32(a, round_number * 3)) SHOW(_mm_srai_epi16(a, 300))
                     SHOW(_mm_srli_epi64(a, 7)) SHOW(_mm_slli_si128(a, 3)) SHOW(_mm_srli_si128(a, 5))
                         SHOW(_mm_shufflelo_epi16(a, 27)) SHOW(_mm_unpackhi_epi8(a, b)) SHOW(_mm_movemask_epi8(a)) SHOW(
                             _mm_movemask_ps(x)) SHOW(_mm_movemask_pd(q)) SHOW(_mm_insert_epi16(a, round_number, 5))

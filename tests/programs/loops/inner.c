@@ -3,10 +3,19 @@
 
 int a[400], b[400];
 
-KERNEL void add(int* to, int* from, int n) { for (int i = 0; i < n; i++) to[i] = from[i] + from[i + 1] * i; }
-KERNEL void backward(int* to, int* from, int n) { for (int i = n - 1; i >= 0; i--) to[i] = from[n - i] - 3; }
-KERNEL void masked(int* to, int* from, int n) { for (int i = 0; i < n; i++) if (to[i] > 0) to[i] = from[i] / 7; }
-KERNEL void divide(int* to, int* from, int n) { for (int i = 0; i < n; i++) to[i] = from[i] / (3 - 2 * n) + from[i] % n; }
+KERNEL void add(int* to, int* from, int n) {
+  for (int i = 0; i < n; i++) to[i] = from[i] + from[i + 1] * i;
+}
+KERNEL void backward(int* to, int* from, int n) {
+  for (int i = n - 1; i >= 0; i--) to[i] = from[n - i] - 3;
+}
+KERNEL void masked(int* to, int* from, int n) {
+  for (int i = 0; i < n; i++)
+    if (to[i] > 0) to[i] = from[i] / 7;
+}
+KERNEL void divide(int* to, int* from, int n) {
+  for (int i = 0; i < n; i++) to[i] = from[i] / (3 - 2 * n) + from[i] % n;
+}
 KERNEL void borders(int* to, int* from, int n) {
   for (int i = 0; i < n; i++) to[i] = (i > 1 ? from[i - 2] : 5) + (i < n - 1 ? from[i + 1] : 9);
 }
@@ -14,7 +23,10 @@ KERNEL void crossing(int* to, int* from, int n) {
   int k = from[0] & 63;
   for (int i = 0; i < n; i++) to[i] += to[k] >> 1;
 }
-KERNEL void accumulate(int* to, int* from, int n) { for (int i = 0; i < n; i++) if (from[i] & 1) to[3] += from[i]; }
+KERNEL void accumulate(int* to, int* from, int n) {
+  for (int i = 0; i < n; i++)
+    if (from[i] & 1) to[3] += from[i];
+}
 KERNEL void reduce(int* to, int* from, int n) {
   unsigned hash = 7;
   int least = 1000, count = 0;

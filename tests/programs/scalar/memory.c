@@ -8,9 +8,23 @@
 
 static volatile int one = 1;
 
-struct pair { int first, second; };
-struct record { char tag; double weight; struct pair pair; const char* name; char text[100]; };
-union word { unsigned long bits; double real; unsigned char bytes[8]; void* address; float halves[2]; };
+struct pair {
+  int first, second;
+};
+struct record {
+  char tag;
+  double weight;
+  struct pair pair;
+  const char* name;
+  char text[100];
+};
+union word {
+  unsigned long bits;
+  double real;
+  unsigned char bytes[8];
+  void* address;
+  float halves[2];
+};
 
 static struct pair swapped(struct pair pair) { return (struct pair){pair.second, pair.first}; }
 static double weigh(struct record record) {
@@ -41,7 +55,9 @@ static unsigned with_store_between(unsigned char* p, unsigned char* q) {
 
 static void addresses(void) {
   unsigned char bytes[12];
-  struct { long key, value; } table[16];
+  struct {
+    long key, value;
+  } table[16];
   for (int i = 0; i < 12; i++) bytes[i] = 17 * i * one;
   for (int i = 0; i < 16; i++) table[i].key = table[i].value = i * one;
   unsigned code = 0x2A5 * one;
