@@ -59,7 +59,7 @@ class Optimizer {
     const std::vector<Function*> functions = program_.definitions();
     prepare_module();
     if (!options_.passes.empty()) {
-      load(functions, load_body, [](Function&) {});
+      load(functions, load_body, [](Function& function) { remove_unreachable_blocks(function); });
       for (const std::string& name : options_.passes) run_named(name);
     } else if (options_.level < 2) {
       load(functions, load_body, [&](Function& function) { optimize_quickly(function); });
@@ -105,14 +105,13 @@ class Optimizer {
       Function& function = *functions[index];
       if (load_body) load_body(function, worker);
       if (options_.observer) options_.observer("input", function);
-      if (options_.level > 0 || !options_.passes.empty()) remove_unreachable_blocks(function);
       then(function);
     });
   }
 
   void for_each(std::vector<Function*> functions, FunctionRef<void(Function&, PassContext&)> work) {
     // The largest start first, so that no thread is left with one at the end.
-    if (program_.scheduler.workers() > 1) std::ranges::stable_sort(functions, std::greater{}, &Function::value_count);
+    if (program_.scheduler.workers() > 1) std::ranges::sort(functions, std::greater{}, &Function::value_count);
     program_.scheduler.run(functions.size(), [&](size_t index, unsigned) {
       runner_.work_on(*functions[index], [&](PassContext& context) { work(*functions[index], context); });
     });
@@ -124,7 +123,12 @@ class Optimizer {
 
   void optimize_quickly(Function& function) {
     runner_.work_on(function, [&](PassContext& context) {
-      if (options_.level > 0) runner_.run(clean_up, function, context);
+      if (options_.level > 0) {
+        // SSA construction needs the tree anyway.
+        if (context.dominators().preorder().size() != function.get_num_basic_blocks())
+          remove_unreachable_blocks(function);
+        runner_.run(clean_up, function, context);
+      }
       for (const UserPass& pass : options_.user_passes) run_user_pass(pass, function, context);
       if (options_.level == 1) runner_.run(finish_quickly, function, context);
     });

@@ -105,7 +105,7 @@ class SignatureTrimmer {
     for (Argument& argument : function_.get_args()) {
       Argument* original = old[kept_[argument.get_arg_no()]];
       argument.set_flags(original->flags());
-      if (!original->name().empty()) argument.adopt_name(original->name().data());
+      if (!original->name().empty()) argument.set_name(original->get_name());
       original->replace_all_use_with(&argument);
     }
     if (drops_result_) {

@@ -57,7 +57,9 @@ unsigned cost_of(const Instruction& instruction) {
         return operation.size && operation.size->bits() <= 64 ? 2 + operation.size->bits() / 16 : call_cost + 3;
       }
       // An error path is out of the way, and keeps no value from its register.
-      if (instruction.next()->opcode() == Op::unreachable) return 3;
+      if (instruction.next()->opcode() == Op::unreachable ||
+          (instruction.as<CallInst>()->attributes() & Attributes::cold))
+        return 3;
       if (instruction.intrinsic() == Intrinsic::none) return call_cost + instruction.get_num_operand();
       return !is_lifetime_marker(instruction);
     default: return 1;
@@ -245,7 +247,7 @@ class CallerTurn {
     const unsigned saved = call_cost + call.get_num_operand();
     if (callee.is_recursive || callee.frame_size > (is_recursive_ ? recursive_frame_limit : frame_limit)) return false;
     if (callee.size <= saved) return true;
-    if (size_ > caller_limit) return false;
+    if (size_ > caller_limit && callee.size > saved + popular_threshold / 2) return false;
     if (is_original && callee.only_call == &call && is_absorbable(callee)) return true;
     if (callee.size > estimate_factor * largest_threshold(context_.level())) return false;
     const unsigned limit = threshold(call, callee.size - saved, is_original) + saved;

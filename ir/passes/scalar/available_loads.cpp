@@ -127,8 +127,9 @@ Value* AvailableLoads::search_straight(BasicBlock*& block, uint32_t end, const M
   while (true) {
     const Finding finding = scan(blocks_[block->id()].first, end, access);
     BasicBlock* predecessor = block->single_predecessor();
+    budget_ -= block_cost;
     if (finding.outcome != Outcome::transparent || (predecessor && is_defined_in(access.address, block)) ||
-        (budget_ -= block_cost) < 0) {
+        budget_ < 0) {
       block = nullptr;
       return finding.value;
     }
@@ -147,7 +148,8 @@ bool AvailableLoads::search_paths(BasicBlock* start, Value* start_base, const Ba
   while (!pending_.empty()) {
     const auto [block, base] = pending_.back();
     pending_.pop_back();
-    if (!base || (budget_ -= block_cost) < 0) return false;
+    budget_ -= block_cost;
+    if (!base || budget_ < 0) return false;
     Block& state = blocks_[block->id()];
     if (state.search >= first_search_) {
       if (state.search == failed_search_ || state.base != base) return false;

@@ -123,7 +123,7 @@ class Reassociation {
       leaf.rank =
           uint64_t{depth_of(leaf.value)} << 32 | (is_carrier ? UINT32_MAX : latency_of(leaf.value, root.get_parent()));
     }
-    std::ranges::stable_sort(leaves_, {}, &Leaf::rank);
+    std::ranges::sort(leaves_, {}, &Leaf::rank);
     for (const Leaf& leaf : leaves_) {
       Value*& sum = as_integer(leaf.value) && opcode == Op::add && !accumulates ? constant : result;
       sum = append(sum, leaf);

@@ -156,7 +156,7 @@ class SlotSplitter {
   }
 
   bool partition() {
-    std::ranges::stable_sort(slices_, {}, [](const Slice& slice) { return std::pair(slice.begin, ~slice.end); });
+    std::ranges::sort(slices_, {}, [](const Slice& slice) { return std::pair(slice.begin, ~slice.end); });
     mark_divisible_integers();
     for (const Slice& slice : slices_) {
       if (!slice.divisible) add_to_piece(slice);
