@@ -66,7 +66,7 @@ void FunctionAssembler::add_block(const MachineFunction& machine, uint32_t index
   const MachineBlock& block = machine.blocks[index];
   const auto code = machine.code(block);
   if (const size_t room = used_ + (code.size() + 1) * encoding_room; room > fixed_.size()) fixed_.resize(2 * room);
-  if (block.aligned) spans_.push_back({used_, Span::padding, 0});
+  if (block.aligned) add_padding();
   labels_[index] = here();
 
   // A `skip` goes back by three instructions or forward by one, counted from the next.
@@ -89,6 +89,15 @@ void FunctionAssembler::add_block(const MachineFunction& machine, uint32_t index
     }
     if (at > 0 && code[at - 1].opcode == Opcode::skip && code[at - 1].immediate > 0) labels_.push_back(here());
   }
+}
+
+void FunctionAssembler::add_padding() {
+  const Point before = here();
+  spans_.push_back({used_, Span::padding, 0});
+  if (notes_.empty()) return;
+  // As in GNU as, a line that has no instruction yet starts after the padding.
+  auto& [point, note] = notes_.back();
+  if (note->opcode == Opcode::line && point.bytes == before.bytes && point.spans == before.spans) point = here();
 }
 
 void FunctionAssembler::add_jump(const MachineInstruction& jump, uint32_t label) {

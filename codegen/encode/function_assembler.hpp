@@ -65,6 +65,7 @@ class FunctionAssembler {
   Point here() const { return {used_, static_cast<uint32_t>(spans_.size())}; }
   uint32_t offset_of(Point point) const { return point.bytes + growth_[point.spans]; }
   void add_block(const MachineFunction& machine, uint32_t index);
+  void add_padding();
   void add_jump(const MachineInstruction& jump, uint32_t label);
   void add_instruction(const MachineFunction& machine, const MachineInstruction& instruction);
   void add_thread_address(const Constant* variable);
