@@ -68,7 +68,7 @@ class Optimizer {
       study_module(true);
       inline_calls(true);
       study_module(options_.level >= 3);
-      runner_.run("localize_variables", localize_variables);
+      if (options_.level >= 3) runner_.run("localize_variables", localize_variables);
       for_each(program_.definitions(), [&](Function& function, PassContext& context) { complete(function, context); });
       refresh();
     }
