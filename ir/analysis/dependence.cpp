@@ -110,19 +110,57 @@ bool Dependences::allow_lockstep(const Instruction& first, const Instruction& se
   const bool move_together =
       stride == later.address.factor_of(evolution_.counter(scope)) && evolution_.is_invariant(stride, scope);
 
-  const Requirements before = requirements_;
-  const auto attempt = [&](bool succeeded) {
-    if (!succeeded) requirements_ = before;
-    return succeeded;
+  if (move_together && stride.is_constant() &&
+      attempt([&] { return keep_to_columns(earlier, later, stride.constant(), width); })) {
+    return true;
+  }
+  const auto stay_apart = [&] {
+    return keep_distance(earlier, later, stride, width) &&
+           (!is_repeated || keep_distance(later, earlier, stride, width));
   };
-  if (move_together && stride.is_constant() && attempt(keep_to_columns(earlier, later, stride.constant(), width))) {
-    return true;
-  }
-  if (move_together && attempt(keep_distance(earlier, later, stride, width) &&
-                               (!is_repeated || keep_distance(later, earlier, stride, width)))) {
-    return true;
-  }
-  return attempt(ranges_are_disjoint(earlier, later));
+  if (move_together && attempt(stay_apart)) return true;
+  // Neighbours that failed that test have disjoint ranges only in a loop too short to matter.
+  return !(earlier.address - later.address).is_constant() &&
+         attempt([&] { return ranges_are_disjoint(earlier, later); });
+}
+
+bool Dependences::keep_to_rows(const Access& first, const Access& second, const Loop& loop) {
+  const Symbol counter = evolution_.counter(loop);
+  const Polynomial stride = first.address.factor_of(counter);
+  if (!(stride == second.address.factor_of(counter)) || stride.is(0) ||
+      !evolution_.is_invariant(stride, evolution_.scope()))
+    return false;
+  const Polynomial row = stride * requirements_.sign_of(stride, loop);
+  const auto fits = [&](const Access& lower, const Access& upper) {
+    return requirements_.require(row - upper.size - requirements_.highest(upper.address.without(counter)) +
+                                 requirements_.lowest(lower.address.without(counter)));
+  };
+  return fits(first, second) && fits(second, first);
+}
+
+bool Dependences::allow_interchange(const Instruction& first, const Instruction& second, const Loop& inner) {
+  if (&first != &second && are_in_different_objects(first, second)) return true;
+  const Access one = describe(first);
+  const Access other = describe(second);
+  if (evolution_.base_pointer(one.address) != evolution_.base_pointer(other.address))
+    return ranges_are_disjoint(one, other);
+  // A loop with a small stride could pass the test only if the other hardly ran.
+  const auto has_rows = [&](const Loop* loop) {
+    const Polynomial stride = one.address.factor_of(evolution_.counter(*loop));
+    const bool is_small = stride.is_constant() && std::abs(stride.constant()) < 64;
+    return attempt([&] {
+      const size_t known = requirements_.clauses().size();
+      return keep_to_rows(one, other, *loop) && !(is_small && requirements_.clauses().size() > known);
+    });
+  };
+  return has_rows(&inner) || has_rows(&evolution_.scope());
+}
+
+bool Dependences::attempt(FunctionRef<bool()> test) {
+  const Requirements before = requirements_;
+  if (test()) return true;
+  requirements_ = before;
+  return false;
 }
 
 }  // namespace lightir

@@ -4,6 +4,7 @@
 
 #include "ir/analysis/alias.hpp"
 #include "ir/analysis/requirements.hpp"
+#include "ir/support/function_ref.hpp"
 
 namespace lightir {
 
@@ -17,6 +18,9 @@ class Dependences {
   /// Whether any `width` successive iterations of the scope can run in lockstep, each instruction for all of them
   /// before the next. `first` comes no later than `second` in the order of the blocks.
   bool allow_lockstep(const Instruction& first, const Instruction& second, unsigned width);
+  /// Whether the scope and its one inner loop can change places: the two meet, if at all, only in the same iteration of
+  /// one of the loops.
+  bool allow_interchange(const Instruction& first, const Instruction& second, const Loop& inner);
   /// Whether every address that a load may have, even where it does not run, lies in one global or local.
   bool stays_in_object(const Instruction& instruction);
   bool are_in_different_objects(const Instruction& first, const Instruction& second);
@@ -28,6 +32,9 @@ class Dependences {
   };
   Access describe(const Instruction& instruction);
   bool ranges_are_disjoint(const Access& first, const Access& second);
+  bool keep_to_rows(const Access& first, const Access& second, const Loop& loop);
+  /// Takes back the requirements of a test that fails.
+  bool attempt(FunctionRef<bool()> test);
   bool keep_to_columns(const Access& first, const Access& second, int64_t stride, unsigned width);
   bool keep_distance(const Access& first, const Access& second, const Polynomial& stride, unsigned width);
 

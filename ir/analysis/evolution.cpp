@@ -32,6 +32,7 @@ bool is_constant_offset(const Instruction& instruction) {
 void Evolution::focus(const Loop& scope, bool shallow) {
   scope_ = &scope;
   shallow_ = shallow;
+  allows_variable_step_ = false;
   reread();
   readings_.resize(1);
   symbols_.resize(1);

@@ -46,6 +46,8 @@ struct CountedExit {
   Polynomial span;
   /// Whether the branch tests nothing else, which might end the loop sooner.
   bool decides_alone = true;
+  /// A factor of the step that is not known until run time. The count is right only if it is positive.
+  Polynomial unit = 1;
 
   int64_t stride() const { return step < 0 ? -step : step; }
   bool is_strict() const {
@@ -79,6 +81,8 @@ class Evolution {
   const Loop& scope() const { return *scope_; }
   const LoopForest& forest() const { return forest_; }
   const DominatorTree& dominators() const { return dominators_; }
+  /// Lets the scope's own exit be counted although its step is a variable. The caller checks CountedExit::unit.
+  void allow_variable_step() { allows_variable_step_ = true; }
   /// Reads values again, to profit from new flags. Earlier polynomials stay true.
   void reread() { ++reading_epoch_, facts_block_ = nullptr; }
 
@@ -147,6 +151,7 @@ class Evolution {
   const LoopForest& forest_;
   const Loop* scope_ = nullptr;
   bool shallow_ = false;
+  bool allows_variable_step_ = false;
   uint32_t reading_epoch_ = 0;
   unsigned nesting_ = 0;  // Of analyses that wait for one another.
   std::vector<ValueSlot> slots_;

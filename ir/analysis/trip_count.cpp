@@ -65,6 +65,13 @@ std::optional<CountedExit> Evolution::count_in_reading(const Loop& loop, Predica
 
   const Polynomial value = of(moving, reading);
   const Polynomial step = stride(value, loop);
+  if (allows_variable_step_ && &loop == scope_ && step.is_valid() && !step.is_constant() && !is_pointer) {
+    if (stay == Predicate::ne || exit.width > 32) return {};
+    exit.first = value.without(counter(loop));
+    exit.step = counts_up(stay) ? 1 : -1;
+    exit.unit = step * exit.step;
+    return exit;
+  }
   bool cannot_wrap = step.is_constant() && !is_pointer;
   bool is_exact = cannot_wrap;
   if (cannot_wrap) {

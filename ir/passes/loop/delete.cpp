@@ -22,15 +22,15 @@ Change delete_loops(Function&, PassContext& context) {
   const Loop* deleted = nullptr;
   for (const Loop* loop : simple_loops(context.loops())) {
     if ((deleted && deleted->contains(loop)) || has_side_effects(*loop)) continue;
-    const std::vector<BasicBlock*> exits = exit_blocks(*loop);
-    if (exits.size() != 1 || !is_dedicated_exit(exits[0], *loop) || has_visible_result(*loop, exits[0])) continue;
+    BasicBlock* exit = common_exit(*loop);
+    if (!exit || has_visible_result(*loop, exit)) continue;
     evolution.focus(*loop);
     if (!surely_ends(*loop, evolution)) continue;
     remark_on(*loop, context, true, "deleted: nothing uses its work");
     BasicBlock* preheader = loop->preheader();
-    for (PhiInst& phi : exits[0]->phis()) phi.replace_and_erase(phi.incoming_value(0));
+    for (PhiInst& phi : exit->phis()) phi.replace_and_erase(phi.incoming_value(0));
     remove_phi_entries(loop->header, preheader);
-    preheader->get_terminator()->set_successor(0, exits[0]);
+    preheader->get_terminator()->set_successor(0, exit);
     deleted = loop;
   }
   return control_flow_if(deleted);

@@ -109,6 +109,18 @@ void LoopPrefix::finish_or_resume(Inserter& inserter, Value* finished, ArrayView
   inserter.branch(finished, exit, resumption_);
 }
 
+PhiInst* add_counter(BasicBlock* header, BasicBlock* preheader) {
+  PhiInst* counter = Inserter(header).phi(header->get_module()->get_int64_type());
+  counter->add_phi_pair_operand(Constant::zero(counter->get_type()), preheader);
+  return counter;
+}
+
+void count_up_to(Inserter& inserter, PhiInst* counter, Value* total, BasicBlock* exit) {
+  Value* next = inserter.binary_with(Op::add, counter, 1, Instruction::no_signed_wrap);
+  counter->add_phi_pair_operand(next, inserter.block());
+  inserter.branch(inserter.compare(Predicate::slt, next, total), counter->get_parent(), exit);
+}
+
 void make_conditional(Instruction* first, Instruction* last, Value* condition) {
   BasicBlock* head = first->get_parent();
   BasicBlock* arm = split_block(first);

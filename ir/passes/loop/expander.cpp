@@ -62,6 +62,11 @@ Value* Expander::value(const Polynomial& polynomial, Type* type) {
 
 Value* Expander::count(const CountedExit& exit) {
   const auto divide = [&](Value* distance) {
+    if (!exit.unit.is(1)) {
+      Type* type = distance->get_type();
+      return inserter_.binary(Op::udiv, distance,
+                              extremum(inserter_, Intrinsic::umax, value(exit.unit, type), Constant::integer(type, 1)));
+    }
     return is_power_of_two(exit.stride()) ? inserter_.binary_with(Op::lshr, distance, floor_log2(exit.stride()))
                                           : inserter_.binary_with(Op::udiv, distance, exit.stride());
   };
@@ -77,7 +82,7 @@ Value* Expander::count(const CountedExit& exit) {
     passes = divide(distance);
   } else {
     passes =
-        exit.is_strict() && exit.stride() == 1
+        exit.is_strict() && exit.stride() == 1 && exit.unit.is(1)
             ? distance
             : inserter_.binary_with(Op::add, divide(inserter_.binary_with(Op::add, distance, -exit.is_strict())), 1);
     passes = inserter_.select(inserter_.compare(exit.stay, first, bound), passes, Constant::zero(type));

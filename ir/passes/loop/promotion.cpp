@@ -49,6 +49,21 @@ bool classify(LoopVariable& variable, const Loop& loop, ArrayView<Touch> touches
   return true;
 }
 
+/// Whether an access before the loop shows that the address can be read. Only what is never freed stays so.
+bool was_accessed(const MemoryAccess& memory, const Loop& loop, const DominatorTree& dominators) {
+  const Value* object = underlying_object(memory.address);
+  if (!object->is<GlobalVariable>() && !object->is<AllocaInst>()) return false;
+  size_t budget = max_accesses;
+  for (const Operand& use : memory.address->uses()) {
+    const BasicBlock* block = use.user()->get_parent();
+    if (budget-- == 0) break;
+    if (is_access_through(use) && MemoryAccess::of(*use.user()).size >= memory.size && !loop.contains(block) &&
+        dominators.dominates(block, loop.header))
+      return true;
+  }
+  return false;
+}
+
 /// Gives up the alias tag unless every access has it, as the answers for one would not hold for the others.
 MemoryAccess common_memory(const Instruction& store, ArrayView<Touch> touches) {
   MemoryAccess memory = MemoryAccess::of(store);
@@ -84,6 +99,7 @@ std::vector<LoopVariable> find_loop_variables(const Loop& loop, const DominatorT
     if (!is_candidate(store) || std::ranges::count(claimed, &store)) continue;
     LoopVariable variable{common_memory(store, touches), accessed_type(store), store.alignment()};
     if (!classify(variable, loop, touches, aliases)) continue;
+    variable.is_readable = variable.is_readable || was_accessed(variable.memory, loop, dominators);
     claimed.insert(claimed.end(), variable.accesses.begin(), variable.accesses.end());
     variables.push_back(std::move(variable));
     if (variables.size() == max_variables) break;

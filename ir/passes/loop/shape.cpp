@@ -76,6 +76,11 @@ bool is_exiting(const BasicBlock* block, const Loop& loop) {
   return false;
 }
 
+BasicBlock* common_exit(const Loop& loop) {
+  const std::vector<BasicBlock*> exits = exit_blocks(loop);
+  return exits.size() == 1 && is_dedicated_exit(exits[0], loop) ? exits[0] : nullptr;
+}
+
 BasicBlock* only_exit(const Loop& loop) {
   const BasicBlock* latch = loop.latch();
   const Instruction* branch = latch->get_terminator();

@@ -25,6 +25,8 @@ std::vector<const Loop*> hot_inner_loops(PassContext& context);
 std::vector<BasicBlock*> exit_blocks(const Loop& loop);
 bool is_dedicated_exit(const BasicBlock* exit, const Loop& loop);
 bool is_exiting(const BasicBlock* block, const Loop& loop);
+/// The block that all its exits lead to, if nothing else does.
+BasicBlock* common_exit(const Loop& loop);
 /// The loop's exit block, if its only way out is the latch's branch to a block with no other predecessor.
 BasicBlock* only_exit(const Loop& loop);
 /// That exit's count, if it decides alone.

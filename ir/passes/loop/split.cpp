@@ -148,13 +148,9 @@ class LoopSplitter {
     // The loop's own test, after the last of these iterations, says whether any are left.
     const Instruction* test = exit_.exiting->get_terminator();
     Value* stays = copies[test->get_operand(0)];
-    PhiInst* counter = Inserter(header).phi(length->get_type());
-    inserter = reopen(latch);
-    Value* next = inserter.binary_with(Op::add, counter, 1, Instruction::no_signed_wrap);
-    counter->add_phi_pair_operand(Constant::zero(length->get_type()), preheader);
-    counter->add_phi_pair_operand(next, latch);
     BasicBlock* after = prefix.new_block();
-    inserter.branch(inserter.compare(Predicate::slt, next, length), header, after);
+    inserter = reopen(latch);
+    count_up_to(inserter, add_counter(header, preheader), length, after);
     if (is_short) mark_as_short(latch, header);
     inserter.move_to_end(after);
     prefix.finish_or_resume(inserter, test->successor(0) == loop_.header ? inserter.invert(stays) : stays,

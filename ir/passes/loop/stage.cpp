@@ -7,7 +7,7 @@ namespace {
 
 // clang-format off
 constexpr Pass preparation[] = {
-    Pass::normalize_loops, Pass::rotate_loops, Pass::hoist_invariants, Pass::simplify_inductions,
+    Pass::normalize_loops, Pass::merge_recurrences, Pass::rotate_loops, Pass::hoist_invariants, Pass::simplify_inductions,
 };
 constexpr Pass shrinking[] = {
     Pass::delete_loops, Pass::solve_loops, Pass::unroll_constant_loops,
@@ -20,7 +20,7 @@ constexpr Pass full_clean_up[] = {
     Pass::simplify_cfg,
 };
 constexpr Pass renewal[] = {
-    Pass::normalize_loops, Pass::hoist_invariants, Pass::simplify_inductions,
+    Pass::normalize_loops, Pass::merge_recurrences, Pass::hoist_invariants, Pass::simplify_inductions,
 };
 // clang-format on
 
@@ -39,7 +39,10 @@ class LoopStage {
       run(light_clean_up);
       run({Pass::remove_dead_code, Pass::normalize_loops});
     }
-    if (context_.level() >= 3) run({Pass::use_reciprocals});
+    if (context_.level() >= 3) {
+      transform(Pass::forward_stores);
+      run({Pass::use_reciprocals});
+    }
     if (run({Pass::unroll_short_bodies})) run({Pass::simplify_cfg, Pass::remove_dead_code, Pass::normalize_loops});
     run({Pass::reduce_strength});
   }
@@ -67,17 +70,26 @@ class LoopStage {
   /// Runs a pass, and if it changes something, brings the loops back into the state that the next one expects.
   bool transform(Pass pass) {
     if (!run({pass})) return false;
+    renew();
+    return true;
+  }
+
+  void renew() {
     run(full_clean_up);
     if (run(renewal)) run(full_clean_up);
     run({Pass::normalize_loops});
-    return true;
   }
 
   void restructure() {
     run({Pass::normalize_loops});
     transform(Pass::version_checks);
     run(renewal);
-    transform(Pass::promote_with_guards);
+    transform(Pass::interchange_loops);
+    // A location's register may duplicate a phi that already follows it, which shows once its first load is gone.
+    if (run({Pass::promote_with_guards})) {
+      run({Pass::number_values, Pass::normalize_loops, Pass::merge_recurrences});
+      renew();
+    }
     constexpr unsigned max_unswitches = 2;
     for (unsigned round = 0; round < max_unswitches && transform(Pass::unswitch_loops);) ++round;
     transform(Pass::split_loops);

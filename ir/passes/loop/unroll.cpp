@@ -119,7 +119,11 @@ Change unroll_short_bodies(Function& function, PassContext& context) {
   Change change = Change::none;
   for (const Loop* loop : hot_inner_loops(context)) {
     const unsigned size = loop->blocks.size() == 1 ? copy_size(*loop, max_size) : max_size + 1;
-    if (size > max_size || has_calls(*loop)) continue;
+    // A chain of floating-point operations takes longer than the counting beside it.
+    const auto carries_float = [](const Instruction& instruction) {
+      return instruction.is_phi() && instruction.get_type()->is_floating_point();
+    };
+    if (size > max_size || has_calls(*loop) || any_instruction(*loop, carries_float)) continue;
     evolution.focus(*loop, true);
     const CountedExit* exit = only_counted_exit(*loop, evolution);
     const unsigned factor = size <= max_size_for_four ? 4 : 2;

@@ -5,11 +5,12 @@
 // whole nest. The bounds rest on the flags and yet prove them: the first instruction to wrap would do so on exact
 // operands, in an iteration that the bounds cover.
 //
-// A check is a comparison of such polynomials with an arm that makes a call and no more, as reports of errors do.
-// Nothing is assumed of that call: the quick copy never makes it.
+// A check is a comparison of such polynomials with an arm that does not go on, or that makes a call if the value is
+// negative. Nothing is assumed of that call: the quick copy never makes it.
 #include <algorithm>
 
 #include "ir/analysis/alias.hpp"
+#include "ir/analysis/patterns.hpp"
 #include "ir/analysis/value_facts.hpp"
 #include "ir/passes/loop/edit.hpp"
 #include "ir/passes/loop/expander.hpp"
@@ -30,10 +31,14 @@ struct Check {
   BasicBlock* failure() const { return branch->successor(1 - passes); }
 };
 
-bool only_reports(const BasicBlock& block) {
+bool is_sign_test(const Instruction& compare) {
+  return (compare.predicate() == Predicate::sgt && is_integer(compare.get_operand(1), -1)) ||
+         (compare.predicate() == Predicate::slt && is_integer(compare.get_operand(1), 0));
+}
+
+bool reports_something(const BasicBlock& block) {
   const Instruction& first = block.get_instructions().front();
-  return block.single_predecessor() && block.get_num_of_instr() == 2 && first.is_call() && !first.has_uses() &&
-         first.intrinsic() == Intrinsic::none && first.as<CallInst>()->argument_count() == 0;
+  return block.single_predecessor() && first.is_call() && first.is_void() && first.intrinsic() == Intrinsic::none;
 }
 
 std::optional<Check> find_check(const BasicBlock& block) {
@@ -41,7 +46,10 @@ std::optional<Check> find_check(const BasicBlock& block) {
   if (!branch->is_br() || branch->successor_count() != 2 || !as_op(branch->get_operand(0), Op::icmp)) return {};
   for (const unsigned fails : {0, 1}) {
     const BasicBlock& arm = *branch->successor(fails);
-    if (only_reports(arm) || arm.get_terminator()->opcode() == Op::unreachable) return Check{branch, 1 - fails};
+    const auto& compare = *branch->get_operand(0)->as<Instruction>();
+    const bool is_for_negative = is_sign_test(compare) && fails == (compare.predicate() == Predicate::sgt);
+    if ((is_for_negative && reports_something(arm)) || arm.get_terminator()->opcode() == Op::unreachable)
+      return Check{branch, 1 - fails};
   }
   return {};
 }
@@ -85,7 +93,11 @@ class NestVersioner {
   }
 
  private:
-  bool is_failure(const BasicBlock* block) const { return std::ranges::count(checks_, block, &Check::failure) != 0; }
+  bool is_failure(const BasicBlock* block) const {
+    return std::ranges::any_of(checks_, [&](const Check& check) {
+      return check.failure()->single_predecessor() && evolution_.dominators().dominates(check.failure(), block);
+    });
+  }
 
   bool makes_other_calls() const {
     return any_instruction(nest_, [&](const Instruction& instruction) {

@@ -37,7 +37,11 @@ class DivergenceFinder {
         ++i;
         continue;
       }
-      if (!has_simple_form(*inner) || !only_exit(*inner)) return "an inner loop has several exits";
+      if (!has_simple_form(*inner) || !common_exit(*inner)) return "an inner loop has several exits";
+      if (!only_exit(*inner)) {
+        if (!inner->is_innermost()) return "an inner loop has several exits";
+        plan_.varying.insert(inner->latch());
+      }
       if (const Obstacle obstacle = list_steps(*inner); !obstacle.empty()) return obstacle;
       steps.push_back({block, inner});
       i += inner->blocks.size();
@@ -72,7 +76,8 @@ class DivergenceFinder {
   static void close_run(const Loop& loop, const std::vector<Step>& steps, size_t& first, size_t& last) {
     for (size_t i = first; i < last || i == first || steps[last].inner;) {
       const Step& step = steps[i];
-      for (const BasicBlock* successor : (step.inner ? step.inner->latch() : step.block)->successors()) {
+      if (step.inner) last = std::max(last, step_of(steps, common_exit(*step.inner)));
+      for (const BasicBlock* successor : step.block->successors()) {
         if (loop.contains(successor)) last = std::max(last, step_of(steps, successor));
       }
       size_t earliest = first;
@@ -89,7 +94,13 @@ class DivergenceFinder {
 
   void mark_level(const Loop& loop, bool is_masked) {
     std::vector<Step>& steps = plan_.steps[&loop];
-    for (size_t i = 0; i + 1 < steps.size(); ++i) {
+    // Lanes may leave such a loop at any of its blocks, so all of it is one run.
+    const bool leaves_anywhere = &loop != &plan_.loop && !only_exit(loop);
+    for (size_t i = 1; i < steps.size() && leaves_anywhere; ++i) {
+      steps[i].is_divergent = true;
+      vary_phis(steps[i].block);
+    }
+    for (size_t i = 0; i + 1 < steps.size() && !leaves_anywhere; ++i) {
       if (steps[i].inner || !plan_.varies(steps[i].block) || is_exiting(steps[i].block, loop)) continue;
       size_t first = i;
       size_t last = i;
@@ -101,7 +112,7 @@ class DivergenceFinder {
     }
     for (const Step& step : steps) {
       const bool is_ragged = step.inner && plan_.varies(step.inner->latch());
-      if (is_ragged) vary_phis(only_exit(*step.inner));
+      if (is_ragged) vary_phis(common_exit(*step.inner));
       if (step.inner) mark_level(*step.inner, is_masked || step.is_divergent || is_ragged);
       if (is_masked || step.is_divergent) plan_.masked.insert(step.block);
     }

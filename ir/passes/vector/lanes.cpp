@@ -5,6 +5,23 @@
 
 namespace lightir {
 
+namespace {
+
+/// The comparison in `a < b ? b - a : a - b`, which is `max(a, b) - min(a, b)` and so needs no blend.
+const Instruction* compare_of_distance(const Instruction& select) {
+  const Instruction* compare = select.opcode() == Op::select ? as_op(select.get_operand(0), Op::icmp) : nullptr;
+  if (!compare || !is_signed(compare->predicate()) || select.get_type()->bits() > 32) return nullptr;
+  const auto is_difference = [&](unsigned arm, unsigned minuend) {
+    const Instruction* difference = as_op(select.get_operand(arm), Op::sub);
+    return difference && difference->get_operand(0) == compare->get_operand(minuend) &&
+           difference->get_operand(1) == compare->get_operand(1 - minuend);
+  };
+  const unsigned larger = compare->predicate() == Predicate::slt || compare->predicate() == Predicate::sle;
+  return is_difference(1, larger) && is_difference(2, 1 - larger) ? compare : nullptr;
+}
+
+}  // namespace
+
 Value* LaneBuilder::scalar(Value* uniform) const {
   return plan_.loop.is_invariant(uniform) ? uniform : values_.at(uniform)[0];
 }
@@ -69,6 +86,13 @@ void LaneBuilder::emit(Instruction& instruction, const Mask& mask) {
                                                               : emit_in_line(instruction, access, mask));
   } else if (is_division(instruction.opcode()) && !instruction.get_operand(1)->is<ConstantInt>()) {
     define(&instruction, emit_division(instruction));
+  } else if (const Instruction* compare = compare_of_distance(instruction)) {
+    const Parts left = vectors(compare->get_operand(0));
+    const Parts right = vectors(compare->get_operand(1));
+    define(&instruction, each_part([&](unsigned part) {
+      Value* larger = extremum(inserter_, Intrinsic::smax, left[part], right[part]);
+      return inserter_.binary(Op::sub, larger, extremum(inserter_, Intrinsic::smin, left[part], right[part]));
+    }));
   } else {
     define(&instruction, emit_arithmetic(instruction));
   }

@@ -89,8 +89,11 @@ class Planner {
   }
 
   Obstacle check_exits() {
+    if (context_.level() >= 3) evolution_.allow_variable_step();
     plan_.exit = evolution_.counted_exit(loop_);
-    if (!plan_.exit || !plan_.exit->decides_alone) return "its iterations cannot be counted";
+    if (!plan_.exit || !plan_.exit->decides_alone || !plan_.requirements.require(plan_.exit->unit - 1) ||
+        !plan_.requirements.require(INT32_MAX - plan_.exit->unit))
+      return "its iterations cannot be counted";
     plan_.is_search = !only_exit(loop_);
     if (!plan_.is_search) return {};
     if (!loop_.is_innermost() || has_side_effects(loop_) || context_.level() < 3) return "it has several exits";
@@ -145,7 +148,7 @@ class Planner {
   Obstacle find_lanes_that_differ() {
     if (const Obstacle obstacle = find_divergence(plan_); !obstacle.empty()) return obstacle;
     for (const BasicBlock* block : loop_.blocks) {
-      if (block != plan_.exit->exiting && plan_.varies(block))
+      if (block != plan_.exit->exiting && plan_.varies(block) && block->get_terminator()->successor_count() == 2)
         roots_.push_back(block->get_terminator()->get_operand(0));
     }
     return {};

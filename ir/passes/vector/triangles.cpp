@@ -55,8 +55,7 @@ class Triangle {
     Expander before(evolution_, inserter);
     Value* total = before.iterations(*outer_exit_);
     Value* is_allowed = before.check(requirements_);
-    iteration_ = Inserter(outer_.header).phi(wide);
-    iteration_->add_phi_pair_operand(Constant::zero(wide), outer_.preheader());
+    iteration_ = add_counter(outer_.header, outer_.preheader());
     inserter.move_before(outer_.latch()->get_terminator());
     iteration_->add_phi_pair_operand(inserter.binary_with(Op::add, iteration_, 1, Instruction::no_signed_wrap),
                                      outer_.latch());
@@ -195,17 +194,7 @@ class Triangle {
     BasicBlock* head = BasicBlock::create(function, tail);
     BasicBlock* body = BasicBlock::create(function, tail);
     BasicBlock* foot = BasicBlock::create(function, tail);
-    const auto carry = [](BasicBlock* header, Value* start, BasicBlock* source) {
-      PhiInst* phi = Inserter(header).phi(start->get_type());
-      phi->add_phi_pair_operand(start, source);
-      return phi;
-    };
-    const auto count_to = [&](PhiInst* counter, Value* end, BasicBlock* exit) {
-      Value* next = inserter.binary_with(Op::add, counter, 1, Instruction::no_signed_wrap);
-      counter->add_phi_pair_operand(next, inserter.block());
-      inserter.branch(inserter.compare(Predicate::slt, next, end), counter->get_parent(), exit);
-    };
-    PhiInst* lane = carry(head, Constant::zero(done->get_type()), inserter.block());
+    PhiInst* lane = add_counter(head, inserter.block());
     inserter.branch(inserter.compare_with(Predicate::sgt, done, 0), head, tail);
 
     inserter.move_to_end(head);
@@ -220,8 +209,9 @@ class Triangle {
     inserter.branch(body);
 
     inserter.move_to_end(body);
-    PhiInst* step = carry(body, Constant::zero(done->get_type()), head);
-    PhiInst* sum = carry(body, start, head);
+    PhiInst* step = add_counter(body, head);
+    PhiInst* sum = inserter.phi(start->get_type());
+    sum->add_phi_pair_operand(start, head);
     copies_.set(sum_, sum);
     Expander expander = expand(inserter, ahead, step);
     for (Instruction& instruction : inner_.header->get_instructions()) {
@@ -230,11 +220,11 @@ class Triangle {
     }
     Value* result = copies_[latch_value(*sum_, inner_)];
     sum->add_phi_pair_operand(result, body);
-    count_to(step, done, foot);
+    count_up_to(inserter, step, done, foot);
 
     inserter.move_to_end(foot);
     inserter.store(result, inserter.element_address(buffer, lane, result->get_type()->size()));
-    count_to(lane, width, tail);
+    count_up_to(inserter, lane, width, tail);
   }
 
   Instruction* copy(Instruction& original, Inserter& inserter, Expander& expander) {

@@ -211,15 +211,13 @@ class Widener {
     }
   }
 
-  /// Emits the inside of a divergent run that starts after `steps[first]`, and returns the index of its end.
-  size_t emit_run(const std::vector<Step>& steps, size_t first, const Mask& base) {
-    auto outer_masks = std::exchange(masks_, {{steps[first].block, base.parts}});
-    size_t index = first + 1;
-    for (; steps[index].is_divergent; ++index) {
+  /// Emits the divergent steps from `index` on, and returns where they end.
+  size_t emit_divergent(const std::vector<Step>& steps, size_t index) {
+    for (; index < steps.size() && steps[index].is_divergent; ++index) {
       const Step& step = steps[index];
       if (step.inner) {
         std::vector<Instruction*> results;
-        for (PhiInst& phi : only_exit(*step.inner)->phis()) results.push_back(&phi);
+        for (PhiInst& phi : common_exit(*step.inner)->phis()) results.push_back(&phi);
         if_any({entering(step.inner->preheader(), step.block)}, results,
                [&](const Mask& mask) { emit_loop(*step.inner, mask); });
         continue;
@@ -239,8 +237,15 @@ class Widener {
       masks_[step.block] = mask;
       emit_instructions(*step.block, {mask, true});
     }
+    return index;
+  }
+
+  /// Emits a divergent run that starts after `steps[first]`, and returns the index of its end.
+  size_t emit_run(const std::vector<Step>& steps, size_t first, const Mask& base) {
+    auto outer_masks = std::exchange(masks_, {{steps[first].block, base.parts}});
+    const size_t index = emit_divergent(steps, first + 1);
     const bool follows_loop =
-        steps[index].block->single_predecessor() && !masks_.contains(steps[index].block->single_predecessor());
+        !plan_.loop.forest->loop_of(*steps[index].block->predecessors().begin())->contains(steps[index].block);
     inserter_.branch(connect(steps[index].block,
                              [&](const PhiInst& phi) { return follows_loop ? lanes_.definition(&phi) : blend(phi); }));
     masks_ = std::move(outer_masks);
@@ -255,7 +260,7 @@ class Widener {
       if (index > 0) enter((step.inner ? landings_ : starts_).at(step.block));
       if (step.inner) {
         emit_loop(*step.inner, mask);
-        inserter_.branch(starts_[only_exit(*step.inner)] = bulk_.new_block());
+        inserter_.branch(starts_[common_exit(*step.inner)] = bulk_.new_block());
         ++index;
         continue;
       }
@@ -272,52 +277,68 @@ class Widener {
 
   /// Defines the phis of the loop's exit block, and leaves the inserter behind the loop.
   void emit_loop(const Loop& loop, const Mask& mask) {
-    const BasicBlock* latch = loop.latch();
-    const Instruction* test = latch->get_terminator();
-    const bool is_ragged = plan_.varies(latch);
-    Value* count = !is_ragged && plan_.varies(test->get_operand(0))
-                       ? lanes_.expander().iterations(*plan_.uniform_count(loop))
-                       : nullptr;
+    const bool is_ragged = plan_.varies(loop.latch());
+    const bool is_recounted = !is_ragged && plan_.varies(loop.latch()->get_terminator()->get_operand(0));
+    Value* count = is_recounted ? lanes_.expander().iterations(*plan_.uniform_count(loop)) : nullptr;
     BasicBlock* header = connect_edge(loop.preheader(), loop.header);
-    const Parts counter = make_phis(header, {Constant::zero(inserter_.module().get_int64_type())});
-    lanes_.set_counter(loop, counter[0]);
-    const Mask running =
-        is_ragged ? Mask{make_phis(header, edge_mask(loop.preheader(), loop.header, mask.parts))} : mask;
-    // A lane's results are those of the last iteration in which it ran.
-    std::vector<std::pair<PhiInst*, Parts>> results;
-    for (PhiInst& phi : only_exit(loop)->phis()) {
-      if (!is_emitted(phi)) continue;
-      results.emplace_back(&phi,
-                           is_ragged ? make_phis(header, lanes_.vectors(Constant::zero(phi.get_type()))) : Parts());
+    PhiInst* counter = add_counter(header, inserter_.block());
+    lanes_.set_counter(loop, counter);
+    Value* stays = is_ragged ? emit_ragged_body(loop, header, mask) : emit_even_body(loop, header, mask);
+    connect_edge(loop.latch(), loop.header);
+    Value* next = inserter_.binary_with(Op::add, counter, 1, Instruction::no_signed_wrap);
+    add_entries({counter}, {next});
+    BasicBlock* after = bulk_.new_block();
+    inserter_.branch(count ? inserter_.compare(Predicate::ne, next, count) : stays, header, after);
+    enter(after);
+  }
+
+  /// For a loop that all lanes leave together. Returns whether they go on, if its own test can tell.
+  Value* emit_even_body(const Loop& loop, BasicBlock* header, const Mask& mask) {
+    inserter_.branch(header);
+    enter(header);
+    emit_steps(loop, mask);
+    for (const PhiInst& phi : common_exit(loop)->phis()) {
+      if (is_emitted(phi)) lanes_.define(&phi, input(phi, phi.incoming_value(0)));
+    }
+    const Instruction* test = loop.latch()->get_terminator();
+    if (plan_.varies(test->get_operand(0))) return nullptr;
+    Value* condition = lanes_.scalar(test->get_operand(0));
+    return test->successor(0) == loop.header ? condition : inserter_.invert(condition);
+  }
+
+  /// For one that they leave as they finish, each with its results. Returns whether any goes on.
+  Value* emit_ragged_body(const Loop& loop, BasicBlock* header, const Mask& mask) {
+    const Parts running = make_phis(header, edge_mask(loop.preheader(), loop.header, mask.parts));
+    std::vector<std::pair<const PhiInst*, Parts>> results;
+    for (const PhiInst& phi : common_exit(loop)->phis()) {
+      if (is_emitted(phi))
+        results.emplace_back(&phi, make_phis(header, lanes_.vectors(Constant::zero(phi.get_type()))));
     }
     inserter_.branch(header);
     enter(header);
-    emit_steps(loop, running);
-
-    for (const auto& [phi, kept] : results) {
-      Parts value = input(*phi, phi->incoming_value(0));
-      for (size_t part = 0; part < kept.size(); ++part)
-        value[part] = inserter_.select(running.parts[part], value[part], kept[part]);
-      add_entries(kept, value);
-      lanes_.define(phi, value);
-    }
-    connect_edge(latch, loop.header);
-    Value* next = inserter_.binary_with(Op::add, counter[0], 1, Instruction::no_signed_wrap);
-    add_entries(counter, {next});
-    Value* stays = nullptr;
-    if (is_ragged) {
-      const Parts staying = edge_mask(latch, loop.header, running.parts);
-      add_entries(running.parts, staying);
-      stays = lanes_.any(staying);
-    } else if (count) {
-      stays = inserter_.compare(Predicate::ne, next, count);
+    auto outer_masks = std::exchange(masks_, {{loop.header, running}, {loop.latch(), running}});
+    if (only_exit(loop)) {
+      emit_steps(loop, {running});
     } else {
-      stays = lanes_.scalar(test->get_operand(0));
-      if (test->successor(0) != loop.header) stays = inserter_.invert(stays);
+      emit_instructions(*loop.header, {running});
+      emit_divergent(plan_.steps.at(&loop), 1);
     }
-    BasicBlock* after = bulk_.new_block();
-    inserter_.branch(stays, header, after);
-    enter(after);
+    for (const auto& [phi, kept] : results) {
+      Parts result = kept;
+      for (unsigned i = 0; i < phi->incoming_count(); ++i) {
+        const BasicBlock* source = phi->incoming_block(i);
+        const Parts leaving = edge_mask(source, phi->get_parent(), masks_.at(source));
+        const Parts value = lanes_.vectors(phi->incoming_value(i));
+        result =
+            lanes_.each_part([&](unsigned part) { return inserter_.select(leaving[part], value[part], result[part]); });
+      }
+      add_entries(kept, result);
+      lanes_.define(phi, result);
+    }
+    const Parts staying = edge_mask(loop.latch(), loop.header, masks_.at(loop.latch()));
+    add_entries(running, staying);
+    masks_ = std::move(outer_masks);
+    return lanes_.any(staying);
   }
 
   const VectorPlan& plan_;
