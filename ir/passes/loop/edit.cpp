@@ -115,8 +115,8 @@ PhiInst* add_counter(BasicBlock* header, BasicBlock* preheader) {
   return counter;
 }
 
-void count_up_to(Inserter& inserter, PhiInst* counter, Value* total, BasicBlock* exit) {
-  Value* next = inserter.binary_with(Op::add, counter, 1, Instruction::no_signed_wrap);
+void count_up_to(Inserter& inserter, PhiInst* counter, Value* total, BasicBlock* exit, int64_t step) {
+  Value* next = inserter.binary_with(Op::add, counter, step, Instruction::no_signed_wrap);
   counter->add_phi_pair_operand(next, inserter.block());
   inserter.branch(inserter.compare(Predicate::slt, next, total), counter->get_parent(), exit);
 }

@@ -67,9 +67,10 @@ class LoopPrefix {
   std::vector<PhiInst*> merges_;
 };
 
-/// An i64 phi that starts at 0. `count_up_to` ends the inserter's block as the latch that repeats it `total` times.
+/// An i64 phi that starts at 0. `count_up_to` ends the inserter's block as a latch that goes on while it is below
+/// `total`.
 PhiInst* add_counter(BasicBlock* header, BasicBlock* preheader);
-void count_up_to(Inserter& inserter, PhiInst* counter, Value* total, BasicBlock* exit);
+void count_up_to(Inserter& inserter, PhiInst* counter, Value* total, BasicBlock* exit, int64_t step = 1);
 
 /// Makes a run of instructions in one block, whose results have no later use, happen only if `condition` holds.
 void make_conditional(Instruction* first, Instruction* last, Value* condition);

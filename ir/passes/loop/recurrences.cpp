@@ -12,7 +12,8 @@ namespace lightir {
 namespace {
 
 constexpr size_t max_phis = 16;
-constexpr unsigned max_depth = 4;
+constexpr unsigned max_depth = 6;
+constexpr size_t max_twins = 32;
 constexpr int64_t max_distance = 3;
 constexpr size_t max_accesses = 24;
 
@@ -39,11 +40,12 @@ struct Congruence {
 
   bool holds(Value* left, Value* right, unsigned depth) {
     if (left == right || (left == kept && right == dropped)) return true;
+    if (twins.size() > max_twins) return false;
     auto* first = left->try_as<Instruction>();
     auto* second = right->try_as<Instruction>();
     if (!first || !second || depth > max_depth || !first->same_operation(*second)) return false;
     if (first->get_num_operand() != second->get_num_operand() || first->get_num_operand() > max_phis) return false;
-    if (first->get_parent() != second->get_parent() || !loop.contains(first->get_parent())) return false;
+    if (first->get_parent() != second->get_parent()) return false;
     twins.emplace_back(first, second);
     if (auto* phi = first->try_as<PhiInst>()) {
       if (loop.forest->is_header(phi->get_parent())) return false;
@@ -62,8 +64,8 @@ bool merge_phis(const Loop& loop) {
   std::vector<PhiInst*> kept;
   for (PhiInst& phi : loop.header->phis()) {
     const auto is_twin = [&](const PhiInst* other) {
-      if (entry_value(*other, loop) != entry_value(phi, loop)) return false;
       Congruence congruence{loop, other, &phi};
+      if (!congruence.holds(entry_value(*other, loop), entry_value(phi, loop), 0)) return false;
       if (!congruence.holds(latch_value(*other, loop), latch_value(phi, loop), 0)) return false;
       for (const auto& [first, second] : congruence.twins) weaken_to_match(*first, *second);
       return true;

@@ -90,6 +90,7 @@ class LoopStage {
       run({Pass::number_values, Pass::normalize_loops, Pass::merge_recurrences});
       renew();
     }
+    transform(Pass::tile_loops);
     constexpr unsigned max_unswitches = 2;
     for (unsigned round = 0; round < max_unswitches && transform(Pass::unswitch_loops);) ++round;
     transform(Pass::split_loops);

@@ -180,7 +180,8 @@ unsigned register_pressure(const VectorPlan& plan) {
       most = std::max(most, live.size());
     }
   }
-  return static_cast<unsigned>(most);
+  // Masks stay live across the blocks that they govern.
+  return static_cast<unsigned>(most + std::min<size_t>(plan.masked.size(), 4) / 2);
 }
 
 }  // namespace

@@ -1,11 +1,15 @@
-// Exchanges two perfectly nested loops with independent bounds, where the other order touches fewer cache lines.
+// Reorders the iterations of two perfectly nested loops with independent bounds, to touch fewer cache lines.
 //
-// The blocks stay where they are. Each loop gets a new counter that runs for the other's count, and the old counters
-// are computed from those in the inner header, along with whatever the outer loop computed from its own.
+// Interchange leaves the blocks where they are. Each loop gets a new counter that runs for the other's count, and the
+// old counters are computed from those in the inner header, along with whatever the outer loop computed from its own.
+//
+// Tiling cuts the inner loop into tiles and runs the whole outer loop on each, so that what the outer loop reads again
+// and again is still in the cache.
 #include <algorithm>
 
 #include "ir/analysis/dependence.hpp"
 #include "ir/analysis/value_facts.hpp"
+#include "ir/core/cfg.hpp"
 #include "ir/passes/loop/edit.hpp"
 #include "ir/passes/loop/expander.hpp"
 
@@ -18,15 +22,37 @@ constexpr unsigned max_size = 200;
 constexpr size_t max_accesses = 32;
 constexpr size_t max_clauses = 6;
 constexpr int64_t min_count = 16;
+constexpr int64_t tile_size = 32;
+constexpr int64_t cache_line = 64;
 
-class Interchange {
+bool is_near(const Polynomial& stride) { return stride.is_constant() && std::abs(stride.constant()) < cache_line; }
+
+class Nest {
  public:
-  Interchange(const Loop& outer, Evolution& evolution, AliasAnalysis& aliases)
+  Nest(const Loop& outer, Evolution& evolution, AliasAnalysis& aliases)
       : outer_(outer), inner_(*outer.children[0]), evolution_(evolution), aliases_(aliases), requirements_(evolution) {}
 
-  bool plan() {
-    if (!has_simple_form(inner_) || !is_rectangular(outer_) || !is_rectangular(inner_) || !is_perfect()) return false;
-    if (accesses_.size() > max_accesses || 3 * misses(outer_) >= 2 * misses(inner_)) return false;
+  bool is_suitable() {
+    return has_simple_form(inner_) && is_rectangular(outer_) && is_rectangular(inner_) && is_perfect() &&
+           accesses_.size() <= max_accesses;
+  }
+
+  bool gains_by_interchange() { return 3 * misses(outer_) < 2 * misses(inner_); }
+
+  /// Whether the outer loop comes back to many lines, which the inner loop has pushed out by then.
+  bool gains_by_tiling() {
+    return evolution_.interval(evolution_.count(inner_)).high >= 4 * tile_size &&
+           std::ranges::any_of(accesses_, [&](const Instruction* access) {
+             const Polynomial address = evolution_.of(MemoryAccess::of(*access).address);
+             const Polynomial across = address.factor_of(evolution_.counter(inner_));
+             const Loop* deepest = evolution_.innermost_loop(address);
+             if (!is_near(address.factor_of(evolution_.counter(outer_))) || across.is(0)) return false;
+             return !is_near(across) ||
+                    (deepest != &inner_ && !is_near(address.factor_of(evolution_.counter(*deepest))));
+           });
+  }
+
+  bool can_reorder() {
     Dependences dependences(evolution_, aliases_, requirements_);
     for (size_t later = 0; later < accesses_.size(); ++later) {
       for (const Instruction* earlier : ArrayView<Instruction*>(accesses_).take_front(later + 1)) {
@@ -37,7 +63,30 @@ class Interchange {
     return requirements_.clauses().size() <= max_clauses;
   }
 
-  void apply(LoopEditor& editor) {
+  void tile(LoopEditor& editor) {
+    Inserter inserter(outer_.preheader()->get_terminator());
+    Expander expander(evolution_, inserter);
+    Value* total = expander.iterations(*evolution_.counted_exit(inner_));
+    if (!requirements_.empty()) mark_as_likely_true(editor.version(outer_, expander.check(requirements_)));
+
+    BasicBlock* entry = outer_.preheader();
+    BasicBlock* header = split_block(entry->get_terminator());
+    Instruction* leaving = outer_.latch()->get_terminator();
+    BasicBlock* latch = split_edge(leaving, leaving->successor(0) == outer_.header);
+    BasicBlock* exit = split_block(latch->get_terminator());
+    PhiInst* first = add_counter(header, entry);
+    inserter = reopen(latch);
+    count_up_to(inserter, first, total, exit, tile_size);
+
+    inserter.move_before(header->get_terminator());
+    for (PhiInst& phi : inner_.header->phis()) {
+      phi.set_incoming_value(entry_index(phi, inner_), exact_value(inserter, *find_induction(phi, inner_), first));
+    }
+    Value* left = inserter.binary(Op::sub, total, first, Instruction::no_signed_wrap);
+    count_anew(inner_, extremum(inserter, Intrinsic::smin, left, Constant::integer(left->get_type(), tile_size)));
+  }
+
+  void interchange(LoopEditor& editor) {
     Inserter inserter(outer_.preheader()->get_terminator());
     Expander expander(evolution_, inserter);
     Value* outer_total = expander.iterations(*evolution_.counted_exit(outer_));
@@ -94,7 +143,7 @@ class Interchange {
     int64_t total = 0;
     for (const Instruction* access : accesses_) {
       const Polynomial stride = evolution_.of(MemoryAccess::of(*access).address).factor_of(evolution_.counter(loop));
-      const int64_t cost = stride.is(0) ? 0 : stride.is_constant() && std::abs(stride.constant()) < 64 ? 1 : 4;
+      const int64_t cost = stride.is(0) ? 0 : is_near(stride) ? 1 : 4;
       total += (cost + cost * access->is_store()) << (3 * (outer_.forest->depth(access->get_parent()) - inner_.depth));
     }
     return total;
@@ -134,9 +183,8 @@ class Interchange {
   std::vector<Instruction*> between_;
 };
 
-}  // namespace
-
-Change interchange_loops(Function& function, PassContext& context) {
+template <typename Gains, typename Apply>
+Change reorder_nests(Function& function, PassContext& context, Gains gains, Apply apply, std::string_view remark) {
   Evolution evolution(context.dominators(), context.loops());
   AliasAnalysis aliases(function, context.facts());
   LoopEditor editor(function, context.dominators());
@@ -145,13 +193,25 @@ Change interchange_loops(Function& function, PassContext& context) {
     if (loop->children.size() != 1 || (changed && changed->contains(loop))) continue;
     if (is_rarely_run(*loop, context.dominators()) || copy_size(*loop, max_size) > max_size) continue;
     evolution.focus(*loop);
-    Interchange interchange(*loop, evolution, aliases);
-    if (!interchange.plan()) continue;
-    remark_on(*loop, context, true, "interchanged with its inner loop");
-    interchange.apply(editor);
+    Nest nest(*loop, evolution, aliases);
+    if (!nest.is_suitable() || !(nest.*gains)() || !nest.can_reorder()) continue;
+    remark_on(*loop, context, true, remark);
+    (nest.*apply)(editor);
     changed = loop;
   }
   return control_flow_if(changed);
+}
+
+}  // namespace
+
+Change interchange_loops(Function& function, PassContext& context) {
+  return reorder_nests(function, context, &Nest::gains_by_interchange, &Nest::interchange,
+                       "interchanged with its inner loop");
+}
+
+Change tile_loops(Function& function, PassContext& context) {
+  return reorder_nests(function, context, &Nest::gains_by_tiling, &Nest::tile,
+                       "runs on one tile of its inner loop at a time");
 }
 
 }  // namespace lightir
