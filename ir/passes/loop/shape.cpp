@@ -100,6 +100,13 @@ bool is_reducible(const Loop& loop) {
   return std::ranges::none_of(loop.blocks, [&](auto* block) { return is_entered_backward(block, *loop.forest); });
 }
 
+bool has_induction(const Loop& loop) {
+  for (PhiInst& phi : loop.header->phis()) {
+    if (find_induction(phi, loop) || find_shift_recurrence(phi, loop)) return true;
+  }
+  return false;
+}
+
 bool surely_ends(const Loop& loop, Evolution& evolution) {
   const auto is_uncounted = [&](const BasicBlock* block) {
     return loop.forest->is_header(block) && !evolution.counted_exit(*loop.forest->loop_of(block));

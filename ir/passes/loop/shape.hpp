@@ -34,6 +34,7 @@ const CountedExit* only_counted_exit(const Loop& loop, Evolution& evolution);
 
 /// Whether each cycle in it is a natural loop, so that its blocks are in topological order.
 bool is_reducible(const Loop& loop);
+bool has_induction(const Loop& loop);
 /// Whether it and all loops in it are counted.
 bool surely_ends(const Loop& loop, Evolution& evolution);
 

@@ -20,10 +20,7 @@ class InductionSimplifier {
 
   bool run() {
     for (const Loop* loop : simple_loops(context_.loops())) {
-      bool has_induction = false;
-      for (PhiInst& phi : loop->header->phis())
-        has_induction = has_induction || find_induction(phi, *loop) || find_shift_recurrence(phi, *loop);
-      if (has_induction) simplify(*loop);
+      if (has_induction(*loop)) simplify(*loop);
     }
     return changed_;
   }

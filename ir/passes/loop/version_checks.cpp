@@ -7,6 +7,8 @@
 //
 // A check is a comparison of such polynomials with an arm that does not go on, or that makes a call if the value is
 // negative. Nothing is assumed of that call: the quick copy never makes it.
+#include <absl/container/flat_hash_set.h>
+
 #include <algorithm>
 
 #include "ir/analysis/alias.hpp"
@@ -145,12 +147,12 @@ class NestVersioner {
       return false;
     });
     for (const Check& check : checks_) pending.push_back(check.branch->get_operand(0));
-    ValueMap seen;
+    absl::flat_hash_set<const Instruction*> seen;
     while (!pending.empty()) {
       auto* instruction = pending.back()->try_as<Instruction>();
       pending.pop_back();
-      if (!instruction || nest_.is_invariant(instruction) || seen.find(instruction) || instruction->is_load()) continue;
-      seen.set(instruction, instruction);
+      if (!instruction || nest_.is_invariant(instruction) || instruction->is_load() || !seen.insert(instruction).second)
+        continue;
       const Op opcode = instruction->opcode();
       const bool can_wrap = opcode == Op::add || opcode == Op::sub || opcode == Op::mul || opcode == Op::shl;
       if (can_wrap && instruction->get_type()->is_int32_type() && !instruction->has(Instruction::no_signed_wrap)) {
@@ -245,9 +247,7 @@ Change version_checks(Function& function, PassContext& context) {
   Change change = Change::none;
   for (const Loop* loop : simple_loops(context.loops(), max_height)) {
     if ((versioned && versioned->contains(loop)) || is_rarely_run(*loop, context.dominators())) continue;
-    if (copy_size(*loop, max_versioned_size) > max_versioned_size) continue;
-    evolution.focus(*loop);
-    if (!evolution.counted_exit(*loop) && !only_exit(*loop)) continue;
+    if (!has_induction(*loop) || copy_size(*loop, max_versioned_size) > max_versioned_size) continue;
     NestVersioner versioner(*loop, evolution, aliases);
     if (!editor.close(*loop)) continue;
     change |= Change::instructions;

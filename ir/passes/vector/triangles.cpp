@@ -23,12 +23,15 @@ constexpr unsigned max_size = 200;
 
 class Triangle {
  public:
-  Triangle(const Loop& inner, Evolution& evolution, AliasAnalysis& aliases)
+  Triangle(const Loop& inner, Evolution& evolution, AliasAnalysis& aliases, ValueMap& copies)
       : inner_(inner),
         outer_(*inner.parent),
         evolution_(evolution),
         requirements_(evolution),
-        dependences_(evolution, aliases, requirements_) {}
+        dependences_(evolution, aliases, requirements_),
+        copies_(copies) {
+    copies.clear();
+  }
 
   bool plan() {
     const CountedExit* exit = only_counted_exit(inner_, evolution_);
@@ -257,6 +260,7 @@ class Triangle {
   Evolution& evolution_;
   Requirements requirements_;
   Dependences dependences_;
+  ValueMap& copies_;
   const CountedExit* outer_exit_ = nullptr;
   Polynomial count_;
   PhiInst* sum_ = nullptr;
@@ -264,7 +268,6 @@ class Triangle {
   std::vector<const Instruction*> stores_;
   bool gains_ = false;
   PhiInst* iteration_ = nullptr;
-  ValueMap copies_;
 };
 
 }  // namespace
@@ -272,13 +275,14 @@ class Triangle {
 Change distribute_triangles(Function& function, PassContext& context) {
   Evolution evolution(context.dominators(), context.loops());
   AliasAnalysis aliases(function, context.facts());
+  ValueMap copies;
   const Loop* changed = nullptr;
   for (const Loop* inner : hot_inner_loops(context)) {
     const Loop* outer = inner->parent;
     if (!outer || outer->children.size() > 1 || inner->blocks.size() > 1 || !has_simple_form(*outer)) continue;
     if (copy_size(*outer, max_size) > max_size || has_calls(*outer)) continue;
     evolution.focus(*outer);
-    Triangle triangle(*inner, evolution, aliases);
+    Triangle triangle(*inner, evolution, aliases, copies);
     if (!triangle.plan()) continue;
     remark_on(*inner, context, true, "most of its terms are summed in advance, for a strip of the outer loop");
     triangle.apply();
