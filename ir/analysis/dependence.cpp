@@ -14,6 +14,14 @@ namespace lightir {
 
 namespace {
 
+/// Whether it is negative as soon as its symbols, which are likely to be sizes, are more than a few.
+bool holds_only_for_small(const Polynomial& choice) {
+  constexpr int64_t few = 16;
+  return std::ranges::all_of(choice.terms(), [&](const Term& term) {
+    return term.coefficient < 0 && choice.constant() / few < -term.coefficient;
+  });
+}
+
 bool share_inner_loop(const Instruction& first, const Instruction& second, const Loop& scope) {
   return std::ranges::any_of(scope.children, [&](const Loop* inner) {
     return inner->contains(first.get_parent()) && inner->contains(second.get_parent());
@@ -144,21 +152,19 @@ bool Dependences::allow_interchange(const Instruction& first, const Instruction&
   const Access other = describe(second);
   if (evolution_.base_pointer(one.address) != evolution_.base_pointer(other.address))
     return ranges_are_disjoint(one, other);
-  // A loop with a small stride could pass the test only if the other hardly ran.
-  const auto has_rows = [&](const Loop* loop) {
-    const Polynomial stride = one.address.factor_of(evolution_.counter(*loop));
-    const bool is_small = stride.is_constant() && std::abs(stride.constant()) < 64;
-    return attempt([&] {
-      const size_t known = requirements_.clauses().size();
-      return keep_to_rows(one, other, *loop) && !(is_small && requirements_.clauses().size() > known);
-    });
-  };
+  const auto has_rows = [&](const Loop* loop) { return attempt([&] { return keep_to_rows(one, other, *loop); }); };
   return has_rows(&inner) || has_rows(&evolution_.scope());
 }
 
 bool Dependences::attempt(FunctionRef<bool()> test) {
   const Requirements before = requirements_;
-  if (test()) return true;
+  const auto is_hopeless = [](const std::vector<Polynomial>& clause) {
+    return std::ranges::all_of(clause, holds_only_for_small);
+  };
+  const size_t known = before.clauses().size();
+  if (test() &&
+      std::ranges::none_of(ArrayView<std::vector<Polynomial>>(requirements_.clauses()).drop_front(known), is_hopeless))
+    return true;
   requirements_ = before;
   return false;
 }

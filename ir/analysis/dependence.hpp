@@ -33,7 +33,7 @@ class Dependences {
   Access describe(const Instruction& instruction);
   bool ranges_are_disjoint(const Access& first, const Access& second);
   bool keep_to_rows(const Access& first, const Access& second, const Loop& loop);
-  /// Takes back the requirements of a test that fails.
+  /// Takes back the requirements of a test that fails, or that would pass only in loops too short to matter.
   bool attempt(FunctionRef<bool()> test);
   bool keep_to_columns(const Access& first, const Access& second, int64_t stride, unsigned width);
   bool keep_distance(const Access& first, const Access& second, const Polynomial& stride, unsigned width);

@@ -53,7 +53,7 @@ bool classify(LoopVariable& variable, const Loop& loop, ArrayView<Touch> touches
 bool was_accessed(const MemoryAccess& memory, const Loop& loop, const DominatorTree& dominators) {
   const Value* object = underlying_object(memory.address);
   if (!object->is<GlobalVariable>() && !object->is<AllocaInst>()) return false;
-  size_t budget = max_accesses;
+  size_t budget = max_promoted_accesses;
   for (const Operand& use : memory.address->uses()) {
     const BasicBlock* block = use.user()->get_parent();
     if (budget-- == 0) break;

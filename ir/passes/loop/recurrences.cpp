@@ -12,10 +12,10 @@ namespace lightir {
 namespace {
 
 constexpr size_t max_phis = 16;
-constexpr unsigned max_depth = 6;
+constexpr unsigned max_congruence_depth = 6;
 constexpr size_t max_twins = 32;
 constexpr int64_t max_distance = 3;
-constexpr size_t max_accesses = 24;
+constexpr size_t max_forwarding_accesses = 24;
 
 /// Whether phis only hand the header's phi its own first value back.
 bool never_changes(PhiInst& phi, const Loop& loop) {
@@ -43,7 +43,7 @@ struct Congruence {
     if (twins.size() > max_twins) return false;
     auto* first = left->try_as<Instruction>();
     auto* second = right->try_as<Instruction>();
-    if (!first || !second || depth > max_depth || !first->same_operation(*second)) return false;
+    if (!first || !second || depth > max_congruence_depth || !first->same_operation(*second)) return false;
     if (first->get_num_operand() != second->get_num_operand() || first->get_num_operand() > max_phis) return false;
     if (first->get_parent() != second->get_parent()) return false;
     twins.emplace_back(first, second);
@@ -94,7 +94,7 @@ class StoreForwarder {
       is_plain &= instruction.is_store() && instruction.is_simple();
       stores_.push_back(&instruction);
     });
-    if (!is_plain || stores_.empty() || stores_.size() + loads.size() > max_accesses) return false;
+    if (!is_plain || stores_.empty() || stores_.size() + loads.size() > max_forwarding_accesses) return false;
     evolution_.focus(loop_);
     // A forwarded load stays, unused, as polynomials may name it.
     bool changed = false;

@@ -17,10 +17,10 @@ namespace lightir {
 
 namespace {
 
-constexpr unsigned max_height = 4;
-constexpr unsigned max_size = 200;
-constexpr size_t max_accesses = 32;
-constexpr size_t max_clauses = 6;
+constexpr unsigned max_reordered_height = 4;
+constexpr unsigned max_reordered_size = 200;
+constexpr size_t max_reordered_accesses = 32;
+constexpr size_t max_reordered_clauses = 6;
 constexpr int64_t min_count = 16;
 constexpr int64_t tile_size = 32;
 constexpr int64_t cache_line = 64;
@@ -34,7 +34,7 @@ class Nest {
 
   bool is_suitable() {
     return has_simple_form(inner_) && is_rectangular(outer_) && is_rectangular(inner_) && is_perfect() &&
-           accesses_.size() <= max_accesses;
+           accesses_.size() <= max_reordered_accesses;
   }
 
   bool gains_by_interchange() { return 3 * misses(outer_) < 2 * misses(inner_); }
@@ -60,7 +60,7 @@ class Nest {
         if (!dependences.allow_interchange(*earlier, *accesses_[later], inner_)) return false;
       }
     }
-    return requirements_.clauses().size() <= max_clauses;
+    return requirements_.clauses().size() <= max_reordered_clauses;
   }
 
   void tile(LoopEditor& editor) {
@@ -189,9 +189,10 @@ Change reorder_nests(Function& function, PassContext& context, Gains gains, Appl
   AliasAnalysis aliases(function, context.facts());
   LoopEditor editor(function, context.dominators());
   const Loop* changed = nullptr;
-  for (const Loop* loop : simple_loops(context.loops(), max_height)) {
+  for (const Loop* loop : simple_loops(context.loops(), max_reordered_height)) {
     if (loop->children.size() != 1 || (changed && changed->contains(loop))) continue;
-    if (is_rarely_run(*loop, context.dominators()) || copy_size(*loop, max_size) > max_size) continue;
+    if (is_rarely_run(*loop, context.dominators()) || copy_size(*loop, max_reordered_size) > max_reordered_size)
+      continue;
     evolution.focus(*loop);
     Nest nest(*loop, evolution, aliases);
     if (!nest.is_suitable() || !(nest.*gains)() || !nest.can_reorder()) continue;

@@ -43,6 +43,11 @@ bool reports_something(const BasicBlock& block) {
   return block.single_predecessor() && first.is_call() && first.is_void() && first.intrinsic() == Intrinsic::none;
 }
 
+bool never_goes_on(const BasicBlock* block) {
+  for (unsigned jumps = 0; jumps < 3 && jump_target(block); ++jumps) block = jump_target(block);
+  return block->get_terminator()->opcode() == Op::unreachable;
+}
+
 std::optional<Check> find_check(const BasicBlock& block) {
   Instruction* branch = block.get_terminator();
   if (!branch->is_br() || branch->successor_count() != 2 || !as_op(branch->get_operand(0), Op::icmp)) return {};
@@ -50,8 +55,7 @@ std::optional<Check> find_check(const BasicBlock& block) {
     const BasicBlock& arm = *branch->successor(fails);
     const auto& compare = *branch->get_operand(0)->as<Instruction>();
     const bool is_for_negative = is_sign_test(compare) && fails == (compare.predicate() == Predicate::sgt);
-    if ((is_for_negative && reports_something(arm)) || arm.get_terminator()->opcode() == Op::unreachable)
-      return Check{branch, 1 - fails};
+    if ((is_for_negative && reports_something(arm)) || never_goes_on(&arm)) return Check{branch, 1 - fails};
   }
   return {};
 }
