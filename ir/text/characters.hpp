@@ -52,8 +52,8 @@ constexpr size_t token_length(std::string_view text) {
   }
   while (end < text.size() && is_name_character(text[end])) ++end;
   if (end > 0) return end;
-  while (++end < text.size() && (text[end] & 0xC0) == 0x80) {
-  }
+  end = 1;
+  while (end < text.size() && (text[end] & 0xC0) == 0x80) ++end;
   return end;
 }
 

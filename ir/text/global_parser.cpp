@@ -197,7 +197,8 @@ void GlobalParser::read_function_header(const Entity& entity) {
   expect('(');
   read_list(')', [&] {
     if (variadic) fail("'...' must be the last parameter");
-    if ((variadic = accept("..."))) return;
+    variadic = accept("...");
+    if (variadic) return;
     if (at("void") && peek(4) == ')') fail("a parameter cannot be void", "a function without parameters has ()");
     types.push_back(is_definition ? read_sized_type() : read_type());
     const ValueAttributes attributes = read_value_attributes();

@@ -62,6 +62,7 @@ Reader::Reader(std::shared_ptr<const Source> source, const ReadOptions& options,
   module_->source = text;
   module_->source_owner = std::move(source);
 
+  // NOLINTNEXTLINE(modernize-make-unique): it cannot initialise an aggregate in place.
   state_.reset(new State{{*module_, diagnostics, options, target, {text, std::move(outline.metadata)}}, scheduler});
   text::ModuleScope& scope = state_->scope;
   scope.metadata.read_debug_info(*module_, scheduler);

@@ -150,8 +150,8 @@ void Writer::write_call(const CallInst& call) {
   write_function_attributes(call.own_attributes());
 }
 
-unsigned Writer::metadata_node(std::string contents) {
-  const auto [node, is_new] = metadata_numbers_.try_emplace(std::move(contents), metadata_numbers_.size());
+unsigned Writer::metadata_node(const std::string& contents) {
+  const auto [node, is_new] = metadata_numbers_.try_emplace(contents, metadata_numbers_.size());
   if (is_new) metadata_ += formatted("!{} = !{{{}}}\n", node->second, node->first);
   return node->second;
 }
@@ -176,7 +176,7 @@ void Writer::write_attachments(const Instruction& instruction) {
   if (instruction.successor_count() > 1 && instruction.numbers().size() == instruction.successor_count()) {
     std::string weights = "!\"branch_weights\"";
     for (const int32_t weight : instruction.numbers()) weights += formatted(", i32 {}", weight);
-    write(", !prof !", metadata_node(std::move(weights)));
+    write(", !prof !", metadata_node(weights));
   }
 }
 

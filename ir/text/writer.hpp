@@ -75,7 +75,7 @@ class Writer {
   void write_result(const Signature& signature, uint32_t attributes);
   void write_function_attributes(uint32_t attributes);
   void write_attachments(const Instruction& instruction);
-  unsigned metadata_node(std::string contents);
+  unsigned metadata_node(const std::string& contents);
   unsigned alias_type_node(const Module& module, uint32_t type);
 
   // write_globals.cpp

@@ -205,7 +205,7 @@ class Driver {
     }
     std::string program = link();
     if (command_.check) return check(std::move(program));
-    if (!command_.run) return write(Pieces(1, std::move(program)));
+    if (!command_.run) return write({std::move(program)});
     print_times();
     std::vector<std::string> arguments = command_.program_arguments;
     arguments.insert(arguments.begin(), command_.inputs[0]);
