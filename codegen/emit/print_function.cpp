@@ -51,6 +51,8 @@ struct Form {
       const bool varies = shape.register_width(8) != shape.register_width(32);
       operands[count++] = {position, static_cast<uint8_t>(varies ? own_width : floor_log2(shape.register_width(8)))};
     }
+    // xadd's destination is its memory, and not its result.
+    if (&info == &describe(Opcode::xadd)) std::swap(operands[0], operands[1]);
     if (!info.uses_vex(avx) || !info.has(OpcodeInfo::merges)) return;
     operands[count] = operands[count - 1];
     ++count;
