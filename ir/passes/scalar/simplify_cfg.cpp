@@ -121,6 +121,10 @@ class GraphSimplifier {
     for (BasicBlock* block : order) {
       if (!block->empty()) changed |= simplify(block);
     }
+    // Backward, so that each edge into a chain of empty blocks moves once.
+    for (size_t index = order.size(); index-- > 0;) {
+      if (!order[index]->empty()) changed |= bypass(order[index]);
+    }
     return changed;
   }
 
@@ -133,7 +137,7 @@ class GraphSimplifier {
       } else if (can_absorb_successor(block)) {
         absorb_successor(block);
       } else {
-        return bypass(block) || changed;
+        return changed;
       }
     }
   }

@@ -43,7 +43,9 @@ std::vector<EqualityTest> collect_chain(const EqualityTest& first) {
   std::vector<EqualityTest> chain{first};
   for (BasicBlock* next = first.otherwise; next->has_one_use() && !next->address_label() && next != first.block;) {
     const std::optional<EqualityTest> test = as_equality_test(next);
-    if (!test || test->subject != first.subject || next->get_instructions().size() != 2) break;
+    if (!test || test->subject != first.subject || has_wide_phis(test->match) || chain.size() == wide_phi_limit ||
+        next->get_instructions().size() != 2)
+      break;
     if (!next->get_instructions().front().has_one_use() ||
         next->get_terminator()->get_operand(0) != next->get_instructions().first())
       break;
@@ -70,7 +72,7 @@ BasicBlock* route_edge(BasicBlock* head, BasicBlock* source, BasicBlock* target)
 bool chain_to_switch(const EqualityTest& first) {
   const std::vector<EqualityTest> chain = collect_chain(first);
   if (chain.size() < chain_minimum || has_wide_phis(chain.back().otherwise)) return false;
-  if (std::ranges::any_of(chain, has_wide_phis, &EqualityTest::match) || first.match == first.otherwise) return false;
+  if (has_wide_phis(first.match) || first.match == first.otherwise) return false;
   BasicBlock* head = first.block;
   Instruction* branch = head->get_terminator();
   BasicBlock* otherwise = route_edge(head, chain.back().block, chain.back().otherwise);

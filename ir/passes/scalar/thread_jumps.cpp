@@ -21,6 +21,7 @@ constexpr unsigned size_limit = 7;
 constexpr unsigned threaded_length_limit = 32;
 constexpr unsigned depth_limit = 3;
 constexpr unsigned dominator_limit = 5;
+constexpr unsigned search_steps_per_instruction = 2;
 
 bool is_small(const BasicBlock& block) {
   if (block.get_instructions().size() > threaded_length_limit) return false;
@@ -40,11 +41,11 @@ class JumpThreading {
         dominators_(dominators),
         updater_(function),
         copied_(function.block_count()),
-        budget_(function.value_count() + 64) {}
+        budget_(function.value_count() + 512) {}
 
   bool run() {
     for (BasicBlock* block : dominators_.reverse_postorder()) {
-      if (is_candidate(block)) thread(block);
+      if (has_budget() && is_candidate(block)) thread(block);
     }
     return changed_;
   }
@@ -54,6 +55,8 @@ class JumpThreading {
     BasicBlock* predecessor;
     BasicBlock* target;  // Null where the copy keeps the branch.
   };
+
+  bool has_budget() const { return budget_ > static_cast<int64_t>(updater_.work() / search_steps_per_instruction); }
 
   bool is_candidate(const BasicBlock* block) const {
     const Instruction* terminator = block->get_terminator();
@@ -145,7 +148,7 @@ class JumpThreading {
       if (std::ranges::find(routes_, predecessor, &Route::predecessor) != routes_.end()) continue;
       if (const auto route = find_route(block, predecessor)) routes_.push_back(*route);
     }
-    while (!routes_.empty() && budget_ > 0) {
+    while (!routes_.empty() && has_budget()) {
       const Route first = routes_.front();
       group_.clear();
       std::erase_if(routes_, [&](const Route& route) {
@@ -219,7 +222,7 @@ class JumpThreading {
   std::vector<bool> copied_;
   std::vector<Route> routes_;
   std::vector<BasicBlock*> group_;
-  int64_t budget_;  // Of instructions to copy.
+  int64_t budget_;  // Of instructions to copy. Mending SSA form draws on it too.
   bool changed_ = false;
 };
 

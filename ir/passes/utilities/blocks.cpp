@@ -19,7 +19,10 @@ void copy_phi_entries(BasicBlock* block, const BasicBlock* model, BasicBlock* pr
 
 bool can_absorb_successor(const BasicBlock* block) {
   const BasicBlock* next = jump_target(block);
-  return next && next != block && next->has_one_use() && !next->address_label();
+  if (!next || next == block || !next->has_one_use() || next->address_label()) return false;
+  // Its successor's phis would be searched for it, once for each of thousands of arms.
+  const BasicBlock* after = jump_target(next);
+  return !after || !has_wide_phis(after, 4 * wide_phi_limit);
 }
 
 void absorb_successor(BasicBlock* block) {

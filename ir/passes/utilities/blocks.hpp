@@ -9,8 +9,8 @@ namespace lightir {
 inline constexpr unsigned wide_phi_limit = 256;
 
 inline bool has_phis(const BasicBlock* block) { return block->get_instructions().front().is_phi(); }
-inline bool has_wide_phis(const BasicBlock* block) {
-  return has_phis(block) && block->get_instructions().front().get_num_operand() > 2 * wide_phi_limit;
+inline bool has_wide_phis(const BasicBlock* block, unsigned limit = wide_phi_limit) {
+  return has_phis(block) && block->get_instructions().front().get_num_operand() > 2 * limit;
 }
 inline bool is_only_unreachable(const BasicBlock* block) { return block->first_non_phi()->opcode() == Op::unreachable; }
 /// Whether the phis of `block` take the same values from two predecessors.

@@ -68,6 +68,7 @@ void SsaUpdater::search_from(BasicBlock* start) {
 }
 
 void SsaUpdater::merge_predecessors(BasicBlock* block) {
+  ++work_;
   visited_.push_back(block);
   const auto leaving = [&](BasicBlock* predecessor) {
     const Slot& state = slot(predecessor);

@@ -26,6 +26,8 @@ class SsaUpdater {
   /// Rewrites every use of `original` but those that follow it in its own block. Call `define` for it and its copies
   /// first; uses that follow a copy in the copy's block name the copy already.
   void rewrite_uses(Instruction* original);
+  /// How many blocks all searches so far have passed, for a caller with a budget.
+  size_t work() const { return work_; }
 
  private:
   struct Slot {
@@ -43,6 +45,7 @@ class SsaUpdater {
   Function& function_;
   Type* type_ = nullptr;
   uint32_t variable_ = 0;
+  size_t work_ = 0;
   std::vector<Slot> slots_;
   std::vector<BasicBlock*> visited_;
   std::vector<PhiInst*> placed_;
