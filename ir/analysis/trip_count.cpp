@@ -4,6 +4,7 @@
 // strict bound, which it then cannot miss, or if the bound is proved to lie a whole step from the end of the type.
 #include "ir/analysis/evolution.hpp"
 #include "ir/analysis/patterns.hpp"
+#include "ir/analysis/value_facts.hpp"
 #include "ir/core/constant_fold.hpp"
 
 namespace lightir {
@@ -30,6 +31,16 @@ std::optional<Induction> tested_induction(Value* value, const Loop& loop, int64_
     return induction;
   }
   return {};
+}
+
+bool has_one_way_out(const Loop& loop) {
+  if (!loop.is_innermost()) return false;
+  unsigned ways = 0;
+  for (const BasicBlock* block : loop.blocks) {
+    for (const BasicBlock* successor : block->successors()) ways += !loop.contains(successor);
+    for (const Instruction& instruction : block->get_instructions()) ways += !always_continues(instruction);
+  }
+  return ways == 1;
 }
 
 /// A shifted constant ends up as 0 or -1 within its width, so such a loop can simply be run.
@@ -91,7 +102,9 @@ std::optional<CountedExit> Evolution::count_in_reading(const Loop& loop, Predica
   const Polynomial distance = exit.step > 0 ? exit.bound - exit.first : exit.first - exit.bound;
   Polynomial span = distance;
   if (stay == Predicate::ne) {
-    if (exit.stride() != 1 && !cannot_wrap) return {};
+    // A longer step may miss the bound. A pointer that does so leaves its object, unless the loop has another way out.
+    const bool hits_bound = distance.divided_by(exit.stride()).is_valid() || (is_pointer && has_one_way_out(loop));
+    if (exit.stride() != 1 && !(cannot_wrap && hits_bound)) return {};
   } else {
     if (counts_up(stay) != (exit.step > 0)) return {};
     const int64_t overshoot = exit.stride() - exit.is_strict();

@@ -210,9 +210,15 @@ class StrengthReducer {
         use->set(UndefValue::get(narrow.get_type()));
       } else if (extends_like(*user, counter)) {
         user->replace_and_erase(wide);
+      } else if (auto* phi = user->try_as<PhiInst>()) {
+        // Several edges from one block must bring the same value.
+        const BasicBlock* source = block_of_use(*use);
+        Value* cut = Inserter(source->get_terminator()).cast(Op::trunc, wide, narrow.get_type());
+        for (unsigned i = 0; i < phi->incoming_count(); ++i) {
+          if (phi->incoming_block(i) == source) phi->set_incoming_value(i, cut);
+        }
       } else {
-        use->set(Inserter(user->is_phi() ? block_of_use(*use)->get_terminator() : user)
-                     .cast(Op::trunc, wide, narrow.get_type()));
+        use->set(Inserter(user).cast(Op::trunc, wide, narrow.get_type()));
       }
     }
   }

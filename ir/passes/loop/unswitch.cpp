@@ -33,7 +33,12 @@ Change unswitch_loops(Function& function, PassContext& context) {
     Value* condition = loop->blocks.size() <= max_size ? invariant_condition(*loop) : nullptr;
     if (!condition || copy_size(*loop, max_size) > max_size || !editor.close(*loop)) continue;
     remark_on(*loop, context, true, "an invariant test moved before it");
-    editor.version(*loop, condition);
+    // The loop might never have branched on it, and then it may be poison.
+    bool is_tested = false;
+    visit_with_certainty(*loop, context.dominators(), [&](const Instruction& instruction, bool is_certain) {
+      is_tested |= is_certain && instruction.is_br() && instruction.get_operand(0) == condition;
+    });
+    editor.version(*loop, is_tested ? condition : Inserter(loop->preheader()->get_terminator()).freeze(condition));
     for (BasicBlock* block : loop->blocks) {
       assume(block, condition, true);
       assume(editor.copies()[block], condition, false);
