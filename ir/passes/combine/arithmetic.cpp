@@ -210,6 +210,7 @@ Value* combine_add(Instruction& add, Rewriter& rewriter) {
   if (Value* negated = negated_value(right)) return rewriter.become(add, Op::sub, left, negated);
   if (Value* negated = negated_value(left)) return rewriter.become(add, Op::sub, right, negated);
   if (Value* result = gather_multiples(add, rewriter)) return result;
+  if (Value* result = combine_bytes(add, rewriter)) return result;
   return factor_products(add, rewriter);
 }
 

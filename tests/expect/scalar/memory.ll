@@ -67,6 +67,20 @@ define ptr @neighbour(ptr %p, i32 %i) {
   ret ptr %r
 }
 
+; CHECK-LABEL: @two_bytes(
+; CHECK: load i16, ptr %p, align 1
+; CHECK-NEXT: @llvm.bswap.i16
+define i32 @two_bytes(ptr %p) {
+  %q = getelementptr i8, ptr %p, i64 1
+  %a = load i8, ptr %p
+  %b = load i8, ptr %q
+  %high = zext i8 %a to i32
+  %low = zext i8 %b to i32
+  %moved = shl i32 %high, 8
+  %r = or i32 %moved, %low
+  ret i32 %r
+}
+
 !0 = !{!"root"}
 !1 = !{!"int", !0, i64 0}
 !2 = !{!"float", !0, i64 0}
