@@ -31,8 +31,11 @@ constexpr Pass simplification[] = {
 constexpr Pass before_loops[] = {
     Pass::remove_dead_code,
 };
+constexpr Pass after_regrouping[] = {
+    Pass::normalize_loops, Pass::hoist_invariants,
+};
 constexpr Pass finish[] = {
-    Pass::reassociate, Pass::expand_square_roots, Pass::form_tables, Pass::simplify_cfg, Pass::vectorize_straight_line,
+    Pass::expand_square_roots, Pass::form_tables, Pass::simplify_cfg, Pass::vectorize_straight_line,
     Pass::remove_dead_code, Pass::merge_stores, Pass::sink, Pass::mark_tail_calls,
 };
 // clang-format on
@@ -86,6 +89,7 @@ class Optimizer {
     runner_.run(before_loops, function, context);
     optimize_loops(runner_, function, context);
     if (context.level() >= 3) runner_.run({Pass::expand_remainders}, function, context);
+    if (runner_.run({Pass::reassociate}, function, context)) runner_.run(after_regrouping, function, context);
     runner_.run(finish, function, context);
     program_.collect_references(function);
   }

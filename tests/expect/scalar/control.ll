@@ -131,3 +131,21 @@ step:
   %r = mul nsw i32 %rest, %n
   ret i32 %r
 }
+
+; CHECK-LABEL: @invariant_terms(
+; CHECK: xor i32 %a, %b
+; CHECK: phi i32
+declare i32 @next(i32)
+define void @invariant_terms(i32 %a, i32 %b) {
+entry:
+  br label %loop
+loop:
+  %x = phi i32 [0, %entry], [%y, %loop]
+  %first = xor i32 %x, %a
+  %second = xor i32 %first, %b
+  %y = call i32 @next(i32 %second)
+  %more = icmp ne i32 %y, 0
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
