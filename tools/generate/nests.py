@@ -115,6 +115,7 @@ class Kernel(Writer):
         super().__init__(module, light)
         self.random, self.arrays = random, arrays
         self.counters: list[Counter] = []
+        self.indices = Array(I32, Value(POINTER, "@indices"))
         self.scalars = [(array.type, self.variable(constant(array.type, 1))) for array in random.choices(arrays, k=2)]
         # Most kernels are plain, as one awkward statement is enough to stop a transformation.
         self.oddness = random.choice([0, 0, 0.05, 0.15, 0.4])
@@ -154,7 +155,7 @@ class Kernel(Writer):
         elif self.odd():
             index = function.binary("mul" + self.no_wrap, index, random.choice([2, 3, 4]))
         elif self.odd():
-            index = function.load(I32, self.address(Array(I32, Value(POINTER, "@indices")), index))
+            index = function.load(I32, self.address(self.indices, index))
         return self.address(array, index)
 
     def leaf(self, type: Type) -> Value:
@@ -215,12 +216,31 @@ class Kernel(Writer):
         elif self.odd():
             type, slot = random.choice(self.scalars)
             self.function.store(self.expression(type, 1), slot)
+        elif choice > 0.9:
+            self.ragged(array)
         elif choice < 0.2:
             self.update(*random.choice(self.scalars))
         elif choice < 0.55:
             self.update(array.type, self.place(array))
         else:
             self.function.store(self.expression(array.type, random.randint(0, 2)), self.place(array))
+
+    def ragged(self, array: Array) -> None:
+        """A short loop whose length depends on the data, and which may break."""
+        function, random = self.function, self.random
+        total = self.variable(self.leaf(array.type))
+        left = self.variable(function.binary("and", function.load(I32, self.place(self.indices)), 7))
+
+        def body(done: str) -> None:
+            self.update(array.type, total)
+            if random.random() < 0.5:
+                going_on = function.fresh("on")
+                function.branch(self.condition(), done, going_on)
+                function.start(going_on)
+                self.update(array.type, total)
+
+        self.repeat(left, lambda value: self.test("sgt", value, 0), -1, body)
+        function.store(function.load(array.type, total), self.place(array))
 
     def bounds(self) -> tuple[Value, Value, bool]:
         """The first value, the one past the last, and whether a value may be negative."""

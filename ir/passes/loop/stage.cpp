@@ -52,6 +52,7 @@ class LoopStage {
 
   void simplify() {
     run(preparation);
+    run({Pass::join_stores});
     if (run(shrinking)) {
       run({Pass::combine, Pass::simplify_cfg, Pass::split_aggregates, Pass::number_values, Pass::remove_dead_stores});
       run({Pass::remove_dead_code, Pass::normalize_loops, Pass::hoist_invariants});
@@ -83,6 +84,7 @@ class LoopStage {
   void restructure() {
     run({Pass::normalize_loops});
     transform(Pass::version_checks);
+    transform(Pass::join_stores);
     run(renewal);
     transform(Pass::interchange_loops);
     // A location's register may duplicate a phi that already follows it, which shows once its first load is gone.

@@ -191,8 +191,8 @@ double expected_trips(const Loop& loop, Evolution& evolution) {
   return count.high < usual_trips ? static_cast<double>(count.high + 1) : usual_trips;
 }
 
-PlanCost estimate_cost(const VectorPlan& plan, Features features) {
-  const PlanCost each = CostModel(plan, features).of_iteration(plan.loop);
+PlanCost estimate_cost(const VectorPlan& plan) {
+  const PlanCost each = CostModel(plan, plan.features).of_iteration(plan.loop);
   const double trips = expected_trips(plan.loop, plan.evolution);
   const double left_over = trips < plan.lanes                           ? trips
                            : trips < usual_trips && !plan.is_idempotent ? static_cast<int>(trips) % plan.lanes

@@ -87,15 +87,25 @@ void LaneBuilder::emit(Instruction& instruction, const Mask& mask) {
   } else if (is_division(instruction.opcode()) && !instruction.get_operand(1)->is<ConstantInt>()) {
     define(&instruction, emit_division(instruction));
   } else if (const Instruction* compare = compare_of_distance(instruction)) {
-    const Parts left = vectors(compare->get_operand(0));
-    const Parts right = vectors(compare->get_operand(1));
-    define(&instruction, each_part([&](unsigned part) {
-      Value* larger = extremum(inserter_, Intrinsic::smax, left[part], right[part]);
-      return inserter_.binary(Op::sub, larger, extremum(inserter_, Intrinsic::smin, left[part], right[part]));
-    }));
+    define(&instruction, emit_distance(*compare));
   } else {
     define(&instruction, emit_arithmetic(instruction));
   }
+}
+
+Parts LaneBuilder::emit_distance(const Instruction& compare) {
+  const Parts left = vectors(compare.get_operand(0));
+  const Parts right = vectors(compare.get_operand(1));
+  return each_part([&](unsigned part) {
+    if (!plan_.features.has(Features::sse41)) {
+      Value* difference = inserter_.binary(Op::sub, left[part], right[part]);
+      Value* sign =
+          inserter_.cast(Op::sext, inserter_.compare(Predicate::slt, left[part], right[part]), difference->get_type());
+      return inserter_.binary(Op::sub, inserter_.binary(Op::xor_, difference, sign), sign);
+    }
+    Value* larger = extremum(inserter_, Intrinsic::smax, left[part], right[part]);
+    return inserter_.binary(Op::sub, larger, extremum(inserter_, Intrinsic::smin, left[part], right[part]));
+  });
 }
 
 // Flags that promise something of a result are dropped: idle lanes compute anything, and partial sums are not the

@@ -49,6 +49,7 @@ class LaneBuilder {
   /// The numbers of a part's lanes, times a factor.
   Constant* lane_numbers(Type* type, unsigned part, int64_t factor) const;
   Parts emit_arithmetic(Instruction& instruction);
+  Parts emit_distance(const Instruction& compare);
   Parts emit_division(Instruction& division);
   Parts emit_in_line(Instruction& instruction, const LaneAccess& access, const Mask& mask);
   Parts emit_scattered(Instruction& instruction, const LaneAccess& access);

@@ -299,6 +299,7 @@ class Planner {
 }  // namespace
 
 Obstacle make_plan(VectorPlan& plan, AliasAnalysis& aliases, const PassContext& context) {
+  plan.features = context.features();
   return Planner(plan, aliases, context).run();
 }
 

@@ -45,6 +45,7 @@ struct VectorPlan {
   Evolution& evolution;
   const CountedExit* exit = nullptr;
   Requirements requirements;
+  Features features;
   unsigned lanes = 0;
   unsigned parts = 1;
   /// Whether it may leave early, on a test of what it reads. Such a loop writes nothing.
@@ -84,7 +85,7 @@ Obstacle make_plan(VectorPlan& plan, AliasAnalysis& aliases, const PassContext& 
 struct PlanCost {
   double scalar, vector;
 };
-PlanCost estimate_cost(const VectorPlan& plan, Features features);
+PlanCost estimate_cost(const VectorPlan& plan);
 unsigned choose_parts(const VectorPlan& plan, int level);
 /// How many iterations a loop is taken to run.
 double expected_trips(const Loop& loop, Evolution& evolution);

@@ -68,7 +68,7 @@ class Vectorizer {
       choice.saving *= expected_trips(loop, evolution_);
     }
     if (!choice.obstacle.empty()) return;
-    const PlanCost cost = estimate_cost(plan, context_.features());
+    const PlanCost cost = estimate_cost(plan);
     if (cost.scalar < cost.vector * (is_thorough_ && loop.is_innermost() ? 1.15 : 1.4)) {
       choice.obstacle = "vectors would gain too little";
     } else if (cost.scalar - cost.vector <= choice.saving) {
