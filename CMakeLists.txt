@@ -5,7 +5,7 @@ option(LIGHTC_COMMAND "Build the lightc command, and not only the library" ${PRO
 option(LIGHTC_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(LIGHTC_BENCHMARKS "Build the benchmarks" OFF)
 option(LIGHTC_FUZZERS "Build the fuzzers, and everything with sanitizers; needs clang" OFF)
-option(LIGHTC_UNITY "Compile each folder of the library as one unit; turn it off for quicker rebuilds" OFF)
+option(LIGHTC_UNITY "Compile each folder of the library as one unit; turn it off for quicker rebuilds" ON)
 option(LIGHTC_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -35,7 +35,7 @@ add_library(lightir::lightir ALIAS lightir)
 target_include_directories(lightir PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:include/lightir>)
 target_compile_features(lightir PUBLIC cxx_std_17)
 target_link_libraries(lightir PRIVATE Threads::Threads ${ABSEIL_LIBRARIES})
-# One unit for each folder builds three times sooner, and lets the files of a stage inline each other's functions.
+# One unit for each folder reads the headers once, and lets the files of a stage inline each other's functions.
 set_target_properties(lightir PROPERTIES UNITY_BUILD ${LIGHTC_UNITY} UNITY_BUILD_MODE GROUP)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ir/*.cpp codegen/*.cpp)
 target_sources(lightir PRIVATE ${sources})

@@ -67,7 +67,7 @@ class AssemblyStatement {
     for (const auto& [physical, from] : copies) selector_.copy_to(physical, from);
     // It may push or call, so the red zone is not ours. A naked function has no frame but what its text builds.
     if (selector_.function_->has(Attributes::naked)) {
-      effects.results &= caller_saved;
+      effects.results = caller_saved;
     } else if (!effects.text.empty()) {
       selector_.machine_.has_calls = true;
     }

@@ -18,7 +18,7 @@ void depth_first(const Function& function, Enter enter, Leave leave) {
   std::vector<Frame> stack;
   stack.reserve(function.get_num_basic_blocks());
   const auto visit = [&](BasicBlock* block, BasicBlock* from) {
-    if (enter(block, from)) stack.push_back({block, block->successors().end().index});
+    if (enter(block, from)) stack.push_back({block, block->empty() ? 0 : block->get_terminator()->successor_count()});
   };
   visit(function.get_entry_block(), nullptr);
   while (!stack.empty()) {

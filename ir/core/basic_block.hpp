@@ -69,17 +69,14 @@ class BasicBlock : public Value, public ListNode<BasicBlock> {
   BasicBlock* single_predecessor() const { return has_one_use() ? first_use_->user()->get_parent() : nullptr; }
 
   struct SuccessorIterator {
-    const Instruction* terminator;
-    unsigned index;
-    BasicBlock* operator*() const { return terminator->successor(index); }
-    void operator++() { ++index; }
-    bool operator==(const SuccessorIterator& other) const { return index == other.index; }
-    bool operator!=(const SuccessorIterator& other) const { return index != other.index; }
+    const Operand* slot;
+    unsigned stride;
+    BasicBlock* operator*() const { return static_cast<BasicBlock*>(slot->get()); }
+    void operator++() { slot += stride; }
+    bool operator==(const SuccessorIterator& other) const { return slot == other.slot; }
+    bool operator!=(const SuccessorIterator& other) const { return slot != other.slot; }
   };
-  Range<SuccessorIterator> successors() const {
-    const Instruction* last = get_terminator();
-    return {{last, 0}, {last, last ? last->successor_count() : 0}};
-  }
+  inline Range<SuccessorIterator> successors() const;
 
   // The course's view of the edges, brought up to date on request. Its edits by hand have nothing left to do.
   std::list<BasicBlock*>& get_pre_basic_blocks();
@@ -118,6 +115,15 @@ inline unsigned successor_operand(const Instruction& terminator, unsigned index)
   return terminator.get_num_operand() == 1 ? 0 : index + 1;
 }
 }  // namespace detail
+
+inline Range<BasicBlock::SuccessorIterator> BasicBlock::successors() const {
+  const Instruction* last = get_terminator();
+  const unsigned count = last ? last->successor_count() : 0;
+  if (count == 0) return {};
+  const Operand* first = &last->operand_slot(detail::successor_operand(*last, 0));
+  const unsigned stride = last->opcode() == Op::switch_ ? 2 : 1;
+  return {{first, stride}, {first + count * stride, stride}};
+}
 
 inline BasicBlock* Instruction::successor(unsigned index) const {
   return static_cast<BasicBlock*>(get_operand(detail::successor_operand(*this, index)));

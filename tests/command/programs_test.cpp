@@ -63,7 +63,7 @@ void check_program(const std::string& path) {
   }
 }
 
-const bool registered = register_cases("programs", check_program);
+const bool programs_registered = register_cases("programs", check_program);
 
 }  // namespace
 }  // namespace harness
