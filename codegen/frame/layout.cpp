@@ -27,6 +27,7 @@ class Layout {
     if (level > 0) share_equal_blocks();
     redirect_edges();
     level > 0 ? order_by_chains() : order_plainly();
+    if (level >= 2) align_loops();
   }
 
  private:
@@ -206,7 +207,6 @@ class Layout {
     for (const auto& [cold, place, head] : chains) {
       for (uint32_t block = head; block != no_block; block = next[block]) machine_.layout.push_back(block);
     }
-    align_loops();
   }
 
   /// The block at which a frequent backward jump lands.

@@ -28,7 +28,8 @@ void expect_same_behaviour(const std::string& module_path, const Result& referen
   must_run({"cc", "-Wl,--fatal-warnings", "-Wa,--fatal-warnings", scratch.path("program.s"), runtime_archive(), "-lm",
             "-o", scratch.path("program")});
   expect_result({scratch.path("program")}, reference, input);
-  expect_same_object_as_assembler(module_path, {"-O3", "-g", "-march=x86-64-v3"});
+  // From -O2 loops are padded. Which jumps `as` then leaves short depends on the functions before them.
+  expect_same_object_as_assembler(module_path, {"-O1", "-g", "-march=x86-64-v3"});
 }
 
 Result expect_agrees_with_lli(const std::string& module_path, const std::string& input) {

@@ -1,6 +1,7 @@
 ; The constant leaves only the way into the cycle that comes later in reverse postorder.
 ; RUN: -O2 --verify --run
 ; STATUS: 11
+; CHECK-NOT: error
 define i32 @cycle(i1 %from_first) {
 entry:
   br i1 %from_first, label %first, label %second
