@@ -152,7 +152,15 @@ bool Dependences::allow_interchange(const Instruction& first, const Instruction&
   const Access other = describe(second);
   if (evolution_.base_pointer(one.address) != evolution_.base_pointer(other.address))
     return ranges_are_disjoint(one, other);
-  const auto has_rows = [&](const Loop* loop) { return attempt([&] { return keep_to_rows(one, other, *loop); }); };
+  // A loop with a short stride could pass a check only if the other hardly ran.
+  const auto has_rows = [&](const Loop* loop) {
+    constexpr int64_t shortest_row = 64;
+    const Polynomial stride = one.address.factor_of(evolution_.counter(*loop));
+    const bool is_short = stride.is_constant() && std::abs(stride.constant()) < shortest_row;
+    const size_t known = requirements_.clauses().size();
+    return attempt(
+        [&] { return keep_to_rows(one, other, *loop) && !(is_short && requirements_.clauses().size() > known); });
+  };
   return has_rows(&inner) || has_rows(&evolution_.scope());
 }
 

@@ -225,7 +225,8 @@ class StrengthReducer {
 
   /// Whether the counter feeds nothing but itself and the comparison.
   static bool only_counts(Value* value, const Induction& induction, const Instruction* compare, int& budget) {
-    return --budget > 0 && std::ranges::all_of(value->users(), [&](Instruction* user) {
+    if (--budget <= 0) return false;
+    return std::ranges::all_of(value->users(), [&](Instruction* user) {
       if (user == compare || user == induction.phi) return true;
       const bool is_arithmetic = user->isBinary() || user->is_gep() || user->is_cast();
       return is_arithmetic && only_counts(user, induction, compare, budget);
