@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(lightc main.cpp check.cpp command_line.cpp)
+add_executable(lightc main.cpp check.cpp command_line.cpp heap.cpp)
 target_link_libraries(lightc PRIVATE lightc_explain lightc_frontend lightir CLI11::CLI11)
 set_source_files_properties(command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS LIGHTC_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -Os)

@@ -17,6 +17,7 @@
 #include "ir/support/pass_times.hpp"
 #include "tools/driver/check.hpp"
 #include "tools/driver/command_line.hpp"
+#include "tools/driver/heap.hpp"
 #include "tools/explain/flow_graph.hpp"
 #include "tools/explain/page.hpp"
 #include "tools/frontend/frontend.hpp"
@@ -354,6 +355,7 @@ int run(const CommandLine& command) {
 
 int main(int count, char** arguments) {
   using namespace lightc;
+  prepare_heap();
   try {
     CommandLine command;
     if (const auto status = parse_command_line({arguments + 1, arguments + count}, command)) return *status;

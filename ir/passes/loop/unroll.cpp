@@ -114,6 +114,7 @@ Change unroll_constant_loops(Function& function, PassContext& context) {
 Change unroll_short_bodies(Function& function, PassContext& context) {
   constexpr unsigned max_size = 10;
   constexpr unsigned max_size_for_four = 6;
+  unsigned budget = 1000;  // The copies of more loops than this would outgrow the instruction caches.
   Evolution evolution(context.dominators(), context.loops());
   LoopEditor editor(function, context.dominators());
   Change change = Change::none;
@@ -131,6 +132,7 @@ Change unroll_short_bodies(Function& function, PassContext& context) {
     remark_on(*loop, context, true, factor == 4 ? "unrolled four times" : "unrolled twice");
     unroll_by(*loop, *exit, factor, evolution, editor);
     change = Change::control_flow;
+    if (--budget == 0) break;
   }
   return change;
 }
