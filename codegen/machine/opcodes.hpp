@@ -86,11 +86,10 @@ struct OpcodeInfo {
     zero_sign_flags = 1 << 3,  // Leaves ZF and SF as a test of its result would.
     register_only = 1 << 4,
     memory_only = 1 << 5,
-    unaligned = 1 << 6,      // Takes unaligned memory without VEX too.
-    merges = 1 << 7,         // Keeps the upper lanes of its result, and so waits for them.
-    own_effects = 1 << 8,    // Its fixed registers are in MachineFunction::effects.
-    pseudo = 1 << 9,         // Has no encoding of its own.
-    early_result = 1 << 10,  // Its result must not share a register with an input that is not tied to it.
+    unaligned = 1 << 6,    // Takes unaligned memory without VEX too.
+    merges = 1 << 7,       // Keeps the upper lanes of its result, and so waits for them.
+    own_effects = 1 << 8,  // Its fixed registers are in MachineFunction::effects.
+    pseudo = 1 << 9,       // Has no encoding of its own.
   };
 
   std::string_view mnemonic;

@@ -205,7 +205,6 @@ void LinearScan::allocate_result(MachineInstruction& instruction, bool is_tied, 
   RegisterSet blocked = live_.pinned_after[instruction.origin] | info.fixed_results;
   // The copy into a tied result comes before the other inputs are read.
   if (is_tied) blocked |= pinned_ | (other_inputs & ~set_of(first));
-  if (info.has(OpcodeInfo::early_result)) blocked |= is_tied ? other_inputs : locked_;
 
   if (instruction.opcode == Opcode::copy && !(registers_for(variable) & ~blocked)) {
     const uint32_t origin = instruction.origin;  // Inline assembly has results in all registers.

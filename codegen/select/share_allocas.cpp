@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "codegen/select/prepare.hpp"
+#include "ir/analysis/patterns.hpp"
 
 namespace lightir::x86 {
 
@@ -20,10 +21,6 @@ struct Object {
   AllocaInst* alloca;
   std::vector<Span> lifetime;
 };
-
-bool is_marker(const Instruction* instruction) {
-  return describe(instruction->intrinsic()).effects == IntrinsicInfo::marker;
-}
 
 /// Empty where the alloca has no markers, or the budget runs out.
 std::vector<Span> find_lifetime(const AllocaInst& alloca, std::vector<const AllocaInst*>& visited_by, int64_t& budget) {
@@ -62,19 +59,19 @@ bool overlap(const std::vector<Span>& a, const std::vector<Span>& b) {
 
 /// The allocas of the entry block that have markers; none where the markers cannot be trusted.
 std::vector<AllocaInst*> find_candidates(Function& function) {
+  const auto marks = [](const Instruction* user) { return is_lifetime_marker(*user); };
   std::vector<AllocaInst*> allocas;
   for (Instruction& instruction : function.get_entry_block()->get_instructions()) {
     auto* alloca = instruction.try_as<AllocaInst>();
-    if (alloca && alloca->has_fixed_size() && std::ranges::any_of(alloca->users(), is_marker))
-      allocas.push_back(alloca);
+    if (alloca && alloca->has_fixed_size() && std::ranges::any_of(alloca->users(), marks)) allocas.push_back(alloca);
   }
   if (allocas.size() < 2) return {};
   for (const BasicBlock& block : function.get_basic_blocks()) {
     for (const Instruction& instruction : block.get_instructions()) {
       if (!instruction.is_call()) continue;
-      const Value* last = instruction.get_operands().back();
-      if (is_marker(&instruction) ? !last->is<AllocaInst>() && !last->is<Constant>()
-                                  : instruction.as<CallInst>()->attributes() & Attributes::returns_twice) {
+      const Value* last = marked_object(instruction);
+      if (is_lifetime_marker(instruction) ? !last->is<AllocaInst>() && !last->is<Constant>()
+                                          : instruction.as<CallInst>()->attributes() & Attributes::returns_twice) {
         return {};
       }
     }
